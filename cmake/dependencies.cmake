@@ -1,0 +1,12 @@
+list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_LIST_DIR})
+
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(LBFGSpp REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+find_package(MPI REQUIRED COMPONENTS C)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(LibCSV REQUIRED)
+find_package(XXHash REQUIRED)
+find_package(CLI11 REQUIRED)
