@@ -49,6 +49,9 @@ struct ColumnUse {
 struct DataRequest {
   CohortRules rules;
   std::vector<ColumnUse> uses;
+  // A year whose counts may not have come yet. It does not narrow the cohort: either no cohort area
+  // has a count in it, or every one has a count and an exposure.
+  std::optional<int> awaited_year;
 };
 
 struct Area {
