@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+
+namespace panelboot {
+
+inline constexpr int kMaxAreas = 200'000;
+inline constexpr int kMaxRegions = 1'000;
+inline constexpr int kLastYear = 9'999;
+inline constexpr std::size_t kMaxPanelRows = 5'000'000;
+inline constexpr std::size_t kMaxPanelValues = 50'000'000;  // areas x years x columns read
+inline constexpr std::size_t kMaxLabels = 1'000;            // of one column
+
+}  // namespace panelboot

@@ -1,0 +1,104 @@
+#include "io/protocol/common.hpp"
+
+#include <map>
+#include <set>
+
+#include "io/panel/limits.hpp"
+
+namespace panelboot {
+namespace {
+
+PanelColumns read_columns(Field columns) {
+  std::map<std::string, std::string> roles;
+  const auto read = [&](const std::string& role) {
+    const Field field = columns[role];
+    std::string name = field.text();
+    const auto [taken, is_new] = roles.emplace(name, role);
+    field.require(is_new, "that column is columns." + taken->second + " already");
+    return name;
+  };
+  return {.area = read("area"),
+          .name = columns["name"].optional().text(),
+          .region = read("region"),
+          .year = read("year"),
+          .count = read("count"),
+          .exposure = read("exposure")};
+}
+
+}  // namespace
+
+StudyKind read_heading(Field root) {
+  root["id"].text();
+  const int study = root["study"].choice({"fusion", "calibration"});
+  if (!root["study"].ok()) root.stop_on_problems();
+  root["notes"].free_form();
+  return static_cast<StudyKind>(study);
+}
+
+CohortRules read_cohort_rules(Field root) {
+  CohortRules rules{
+      .columns = read_columns(root["columns"]),
+      .exposure_unit = root["exposure_unit"].number({1e-30, 1e30}),
+      .exclude_areas = root["exclude_areas"].optional().unordered().texts(0, kMaxAreas)};
+  if (const Field expected = root["expected_areas"]; expected.present()) {
+    rules.expected_areas = expected.integer(1, kMaxAreas);
+  }
+  return rules;
+}
+
+BootstrapOptions read_bootstrap(Field bootstrap) {
+  return {.seed = bootstrap["seed"].seed(),
+          .replicates = bootstrap["replicates"].integer(1, kMaxReplicates),
+          .level = bootstrap["level"].number({0, 1, /*open=*/true})};
+}
+
+SolverOptions read_solver(Field solver) {
+  constexpr Range kTolerance{0, 1, /*open=*/true};
+  constexpr SolverOptions kRegistered;
+  const Field given = solver.optional();
+  const std::vector methods{solver_name(Solver::newton), solver_name(Solver::lbfgsb)};
+  return {
+      .method = static_cast<Solver>(given["method"].choice(methods, 0)),
+      .converged_gradient =
+          given["converged_gradient"].number(kTolerance, kRegistered.converged_gradient),
+      .gtol = given["gtol"].number(kTolerance, kRegistered.gtol),
+      .ftol = given["ftol"].number(kTolerance, kRegistered.ftol),
+      .second_ftol = given["second_ftol"].number(kTolerance, kRegistered.second_ftol),
+      .max_iterations = given["max_iterations"].integer(1, 1'000'000, kRegistered.max_iterations),
+      .max_line_search = given["max_line_search"].integer(1, 1000, kRegistered.max_line_search),
+      .memory = given["memory"].integer(1, 100, kRegistered.memory)};
+}
+
+std::string solver_name(Solver solver) { return solver == Solver::newton ? "newton" : "lbfgsb"; }
+
+int read_year(Field year) { return year.integer(0, kLastYear); }
+
+std::vector<int> read_years(Field list, int fewest) {
+  std::set<int> years;
+  for (const Field item : list.unordered().items(fewest, kMaxYears)) {
+    const int year = read_year(item);
+    if (item.ok()) item.require(years.insert(year).second, "is in the list already");
+  }
+  return {years.begin(), years.end()};
+}
+
+Interval read_oe_tolerance(Field pair) {
+  const std::vector<Field> ends = pair.items(2, 2);
+  if (ends.empty()) return {};
+  const Interval tolerance{ends[0].number(kNotNegative), ends[1].number(kNotNegative)};
+  pair.require(tolerance.lower <= tolerance.upper, "must be [lower, upper], in that order");
+  return tolerance;
+}
+
+std::string read_covariate(Field name, const PanelColumns& columns) {
+  std::string column = name.text();
+  name.require(column != columns.count, "that is columns.count, which may not predict itself");
+  return column;
+}
+
+std::vector<std::string> read_covariates(Field list, const PanelColumns& columns) {
+  for (const Field item : list.items(0, kMaxControls)) read_covariate(item, columns);
+  return list.texts(0, kMaxControls);
+}
+
+}  // namespace panelboot

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/cohort.hpp"
+#include "core/draws/bootstrap_options.hpp"
+#include "core/interval.hpp"
+#include "core/model/solver_options.hpp"
+#include "io/protocol/field.hpp"
+
+// The parts of a protocol that both studies have.
+namespace panelboot {
+
+inline constexpr int kMaxYears = 100;
+inline constexpr int kMaxControls = 200;
+inline constexpr int kMaxReplicates = 1'000'000;
+
+enum class StudyKind { fusion, calibration };
+
+// `id`, `study` and `notes`. Throws if the study is unknown, as no other key can then be judged.
+StudyKind read_heading(Field root);
+
+// `columns`, `exposure_unit`, `exclude_areas` and `expected_areas`.
+CohortRules read_cohort_rules(Field root);
+
+BootstrapOptions read_bootstrap(Field bootstrap);
+SolverOptions read_solver(Field solver);
+std::string solver_name(Solver solver);
+
+int read_year(Field year);
+// Distinct years in any order, returned ascending.
+std::vector<int> read_years(Field list, int fewest);
+
+// [lower, upper]
+Interval read_oe_tolerance(Field pair);
+
+// The name of a column that enters a model, or a list of them. The count may not: it would predict
+// itself.
+std::string read_covariate(Field name, const PanelColumns& columns);
+std::vector<std::string> read_covariates(Field list, const PanelColumns& columns);
+
+}  // namespace panelboot
