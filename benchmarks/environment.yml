@@ -1,0 +1,16 @@
+# The peers that scripts/benchmark times against panelboot.
+name: panelboot-peers
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - numpy
+  - scipy
+  - pandas
+  - glum
+  - threadpoolctl
+  - r-base
+  - r-glmnet
+  - r-mass
+  - r-fastglm
+  - r-jsonlite

@@ -1,0 +1,76 @@
+"""The registered solver: bounded L-BFGS-B on split differences, with a second attempt."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import Bounds, minimize
+
+from .cohort import Floats
+from .model import CONVERGED, LOG_ALPHA_BOUNDS, nb2
+
+
+@dataclass(frozen=True)
+class Problem:
+    x: Floats
+    y: Floats
+    offset: Floats
+    weight: Floats  # sums to 1
+    ridge: Floats  # the ridge's Hessian
+
+    def objective(self, beta: Floats, log_alpha: float) -> tuple[float, Floats, float]:
+        """The value without the fusion penalty, and its slopes in beta and log alpha."""
+        loss, by_eta, by_log_alpha = nb2(self.y, self.offset + self.x @ beta, log_alpha)
+        shrinkage = self.ridge @ beta
+        return (
+            float(self.weight @ loss + beta @ shrinkage / 2),
+            (self.weight * by_eta) @ self.x + shrinkage,
+            float(self.weight @ by_log_alpha),
+        )
+
+
+@dataclass(frozen=True)
+class Fit:
+    beta: Floats
+    log_alpha: float
+    converged: bool = False
+
+    def padded(self, size: int) -> "Fit":
+        """The same fit in a model with further columns."""
+        return Fit(np.pad(self.beta, (0, size - len(self.beta))), self.log_alpha, self.converged)
+
+
+def solve(problem: Problem, start: Fit, penalty: float = 0, penalised: int = 0) -> Fit:
+    """Adds `penalty` times the absolute values of the last `penalised` coefficients."""
+    size = len(start.beta)
+    free = size - penalised
+
+    # The parameters: free coefficients, positive parts, negative parts, log alpha.
+    def coefficients(theta: Floats) -> Floats:
+        return np.concatenate([theta[:free], theta[free:size] - theta[size:-1]])
+
+    def objective(theta: Floats) -> tuple[float, Floats]:
+        value, slope, by_log_alpha = problem.objective(coefficients(theta), theta[-1])
+        gradient = np.concatenate(
+            (slope[:free], penalty + slope[free:], penalty - slope[free:], [by_log_alpha])
+        )
+        return value + penalty * theta[free:-1].sum(), gradient
+
+    lower = np.r_[np.full(free, -np.inf), np.zeros(2 * penalised), LOG_ALPHA_BOUNDS[0]]
+    upper = np.r_[np.full(size + penalised, np.inf), LOG_ALPHA_BOUNDS[1]]
+    theta = np.maximum(np.r_[start.beta, -start.beta[free:], start.log_alpha], lower)
+    for ftol in (1e-13, 1e-15):
+        options = {"maxiter": 4000, "ftol": ftol, "gtol": 1e-7, "maxls": 60}
+        result = minimize(
+            objective,
+            theta,
+            jac=True,
+            method="L-BFGS-B",
+            bounds=Bounds(lower, upper),
+            options=options,
+        )
+        theta = result.x
+        projected = np.clip(theta - objective(theta)[1], lower, upper) - theta
+        converged = bool(np.abs(projected).max() <= CONVERGED)
+        if result.success and converged:
+            break
+    return Fit(coefficients(theta), theta[-1], converged)
