@@ -9,8 +9,6 @@
 
 namespace panelboot {
 
-constexpr std::size_t kMostShown = 20;
-
 void Problems::add(const std::string& problem) {
   if (++count_ <= kMostShown) shown_ += (shown_.empty() ? "" : "\n") + problem;
 }

@@ -12,11 +12,14 @@ class Problems {
  public:
   void add(const std::string& problem);
   bool empty() const { return count_ == 0; }
+  // Further problems are only counted.
+  bool full() const { return count_ >= kMostShown; }
 
   // Throws an InputError with the first problems and the number of the rest, if there are any.
   void throw_if_any() const;
 
  private:
+  static constexpr std::size_t kMostShown = 20;
   std::string shown_;
   std::size_t count_ = 0;
 };

@@ -3,6 +3,8 @@
 #include <openssl/asn1.h>
 
 #include <algorithm>
+#include <cstdint>
+#include <cstring>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -21,6 +23,13 @@ std::size_t space_length(std::string_view text) {
     if (text.starts_with(space)) return space.size();
   }
   return 0;
+}
+
+// Whether the first eight bytes are all from 1 to 127.
+bool starts_with_ascii_word(std::string_view text) {
+  std::uint64_t word = 0;
+  if (text.size() >= sizeof word) std::memcpy(&word, text.data(), sizeof word);
+  return ((word | (word - 0x0101010101010101)) & 0x8080808080808080) == 0;
 }
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
@@ -64,6 +73,10 @@ std::string fold(std::string_view text) {
 std::size_t utf8_length(std::string_view text) {
   std::size_t valid = 0;
   while (valid < text.size()) {
+    if (starts_with_ascii_word(text.substr(valid))) {
+      valid += sizeof(std::uint64_t);
+      continue;
+    }
     unsigned long point = 0;
     const int length = UTF8_getc(reinterpret_cast<const unsigned char*>(text.data() + valid),
                                  std::min<std::size_t>(text.size() - valid, 4), &point);
