@@ -12,4 +12,6 @@ function(panelboot_tests name)
 endfunction()
 
 panelboot_tests(core)
+# These share inline vector code with the library, so they need its calling convention.
+target_compile_options(core_tests PRIVATE $<TARGET_PROPERTY:panelboot_core,COMPILE_OPTIONS>)
 panelboot_tests(io)

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/model/sample.hpp"
+
+namespace panelboot {
+
+// A continuous term. One that is constant in training is all zeros, and its coefficient stays 0.
+struct Column {
+  std::span<const double> values;
+  bool by_cell = false;  // one value per cell of the sample, not per row
+};
+
+using Level = std::uint16_t;
+
+// An effect for each level, 0 at the reference. It has a coefficient for every other level: that
+// level's effect or, if ordered, its step from the neighbouring level on the reference's side.
+struct Factor {
+  std::span<const Level> level;  // by cell
+  int levels = 0;
+  int reference = 0;
+  bool ordered = false;
+
+  // Among the factor's own coefficients; not for the reference.
+  int coefficient_of(int of_level) const { return of_level - (of_level > reference ? 1 : 0); }
+  // Writes every level's effect.
+  void effects(const double* coefficients, double* by_level) const;
+  // The transpose of that: turns derivatives by level into derivatives by coefficient.
+  void add_by_coefficient(const double* by_level, double* by_coefficient) const;
+};
+
+// The objective adds half of each of these times the sum of its squared coefficients to the mean
+// negative log likelihood.
+struct Ridge {
+  double columns = 0;
+  double effects = 0;  // of years and levels
+};
+
+enum class Family { poisson, nb2 };
+
+// A model on a sample; it owns no rows. Its coefficients are the intercept, the effect of each
+// training year after the first, one for each column, and then the factors'.
+struct Design {
+  const Sample* sample = nullptr;
+  int training_years = 1;
+  std::vector<Column> columns;
+  std::vector<Factor> factors;
+  Ridge ridge;
+  Family family = Family::nb2;
+
+  int first_column() const { return training_years; }
+  int first_factor() const { return training_years + static_cast<int>(columns.size()); }
+  int coefficients() const;
+};
+
+}  // namespace panelboot

@@ -1,0 +1,44 @@
+#include "core/model/fingerprint.hpp"
+
+#include "core/draws/generator.hpp"
+#include "core/model/design_matrix.hpp"
+#include "core/model/fitter.hpp"
+#include "core/model/scaling.hpp"
+#include "core/model/scores.hpp"
+
+namespace panelboot {
+
+std::vector<double> arithmetic_fingerprint() {
+  constexpr int areas = 16;
+  constexpr int bands = 3;
+  Generator generator(1);
+  Outcomes outcomes{areas};
+  Doubles control;
+  std::vector<Level> band;
+  for (int row = 0; row < 2 * areas; ++row) {
+    outcomes.count.push_back(generator.below(40));
+    outcomes.exposure.push_back(1 + generator.uniform());
+    control.push_back(generator.uniform());
+    if (row < areas) band.push_back(row % bands);
+  }
+  const Sample sample(outcomes, std::vector<int>(areas, 1), {{0, 0, 0}, {1, 1, 0}});
+  learn_scaling(sample, {control}).standardise(control);
+  const Design design{&sample, 2, {{control}}, {{band, bands, 1, true}}, {1e-6, 1e-6}};
+  CountTerms count_terms(sample);
+
+  std::vector<double> results;
+  for (const Solver solver : {Solver::newton, Solver::lbfgsb}) {
+    const SolverOptions options{.method = solver, .max_iterations = 10};
+    Fitter fitter(design, count_terms, options);
+    for (const double lambda : {0.02, 0.0}) {
+      const Fit fit = fitter.fit(lambda);
+      results.insert(results.end(), fit.coefficients.begin(), fit.coefficients.end());
+      results.push_back(fit.alpha);
+      results.push_back(fit.attempts.back().objective);
+      results.push_back(score(sample, expected_counts(design, fit.coefficients)).deviance);
+    }
+  }
+  return results;
+}
+
+}  // namespace panelboot

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <vector>
+
+namespace panelboot {
+
+// The results of a few small, fixed fits by both solvers. Builds or processors that round
+// differently give different values, and must not share an archive.
+std::vector<double> arithmetic_fingerprint();
+
+}  // namespace panelboot

@@ -1,0 +1,69 @@
+#include "core/model/fitter.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/model/lbfgsb.hpp"
+#include "core/model/newton.hpp"
+#include "core/model/start.hpp"
+
+namespace panelboot {
+
+Fitter::Fitter(const Design& design, CountTerms& count_terms, const SolverOptions& options,
+               const Fit* nested)
+    : options_(options),
+      objective_(std::make_unique<Objective>(design, count_terms)),
+      newton_(std::make_unique<Newton>(*objective_)) {
+  const Interval bounds = objective_->log_alpha_bounds();
+  if (nested == nullptr) {
+    objective_->move_to(starting_point(design, bounds));
+    return;
+  }
+  Doubles point(objective_->size(), 0);
+  std::ranges::copy(nested->coefficients, point.begin());
+  point.back() = std::clamp(std::log(nested->alpha), bounds.lower, bounds.upper);
+  objective_->move_to(point);
+}
+
+Fitter::~Fitter() = default;
+
+double Fitter::largest_factor_slope() const {
+  double largest = 0;
+  for (int j = objective_->design().first_factor(); j < objective_->dispersion(); ++j) {
+    largest = std::max(largest, std::abs(objective_->gradient()[j]));
+  }
+  return largest;
+}
+
+Fit Fitter::fit(double lambda) {
+  Fit fit;
+  std::vector<Attempt>& attempts = fit.attempts;
+  const auto within = [&](double limit) { return attempts.back().projected_gradient <= limit; };
+
+  if (options_.method == Solver::newton) attempts = {newton_->minimise(lambda, options_.gtol)};
+  if (attempts.empty() || !within(options_.gtol)) {
+    attempts.push_back(minimise_lbfgsb(*objective_, lambda, options_, options_.ftol));
+    if (attempts.back().termination != Termination::tolerance ||
+        !within(options_.converged_gradient)) {
+      attempts.push_back(minimise_lbfgsb(*objective_, lambda, options_, options_.second_ftol));
+    }
+  }
+  fit.converged = within(options_.converged_gradient);
+
+  const std::span<const double> point = objective_->point();
+  fit.coefficients.assign(point.begin(), point.end() - 1);
+  if (objective_->design().family == Family::poisson) {
+    fit.alpha = 0;
+  } else {
+    const bool at_limit = point.back() <= objective_->log_alpha_bounds().lower;
+    fit.alpha = at_limit ? kLeastAlpha : objective_->alpha();
+  }
+  return fit;
+}
+
+Fit fit_model(const Design& design, const SolverOptions& options) {
+  CountTerms count_terms(*design.sample);
+  return Fitter(design, count_terms, options).fit();
+}
+
+}  // namespace panelboot

@@ -1,0 +1,167 @@
+// With r = 1 / alpha, a row's negative log likelihood is
+//
+//     r log(1 + alpha mu) + y log(1 + (y - mu) / (mu (1 + alpha y))) + CountTerms' value,
+//
+// a form in which nothing large cancels, at the Poisson limit or at large counts. Its derivative in
+// log(mu) is the score (mu - y) / (1 + alpha mu), and that in log(alpha) is
+//
+//     score - r log(1 + alpha mu) + CountTerms' slope.
+
+#include "core/model/objective.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/model/fit.hpp"
+#include "core/model/lanes.hpp"
+
+namespace panelboot {
+
+using namespace lanes;
+
+Objective::Objective(const Design& design, CountTerms& count_terms)
+    : design_(design),
+      sample_(*design.sample),
+      count_terms_(count_terms),
+      matrix_(design),
+      share_(sample_.width()),
+      point_(design.coefficients() + 1),
+      gradient_(point_.size()),
+      mu_(sample_.rows()),
+      score_(sample_.rows()),
+      scratch_(sample_.rows()) {
+  for (int a = 0; a < sample_.width(); a += kLanes) {
+    store(&share_[a], load(&sample_.copies[a]) / sample_.weight);
+  }
+}
+
+Interval Objective::log_alpha_bounds() const {
+  // NB2 with so small an alpha is Poisson to the last bit.
+  if (design_.family == Family::poisson) return {-100, -100};
+  return {std::log(kLeastAlpha), std::log(kGreatestAlpha)};
+}
+
+void Objective::move_to(std::span<const double> point) {
+  std::ranges::copy(point, point_.begin());
+  value_.reset();
+  const double alpha = alpha_ = std::exp(point_.back());
+  counts_ = count_terms_.at(point_.back());
+
+  const int width = sample_.width();
+  const int rows = sample_.rows();
+  const double* count = sample_.count.data();
+  const double* share = share_.data();
+  double* mu = mu_.data();
+  double* score = score_.data();
+  matrix_.predictor(point_.data(), mu);
+  for (int i = 0; i < rows; i += kLanes) store(mu + i, exp(load(mu + i)));
+
+  // An area's rows have equal weight, so one logarithm serves the product of several years' terms.
+  constexpr int years_to_a_product = 8;
+  double* excess = scratch_.data();  // that product, less 1
+  double log_spread = 0;
+  for (int i = 0; i < rows;) {
+    std::fill_n(excess, width, 0);
+    for (int year = 0; year < years_to_a_product && i < rows; ++year) {
+      for (int a = 0; a < width; a += kLanes, i += kLanes) {
+        const Lanes z = alpha * load(mu + i);
+        const Lanes spread = 1 + z;
+        store(score + i, load(share + a) * (load(mu + i) - load(count + i)) / spread);
+        store(excess + a, load(excess + a) * spread + z);
+      }
+    }
+    log_spread += total(width, [=](int a) { return load(share + a) * log1p(load(excess + a)); });
+  }
+  spread_ = log_spread / alpha;
+
+  matrix_.transposed_times(score, gradient_.data());
+  gradient_.back() = gradient_.front() - spread_ + counts_.slope / sample_.weight;
+  ridge_ = add_ridge();
+}
+
+// Adds the ridge's gradient and returns its value.
+double Objective::add_ridge() {
+  double twice = 0;
+  int j = 1;
+  for (; j < design_.first_factor(); ++j) {
+    const double ridge = j < design_.first_column() ? design_.ridge.effects : design_.ridge.columns;
+    gradient_[j] += ridge * point_[j];
+    twice += ridge * point_[j] * point_[j];
+  }
+  for (const Factor& factor : design_.factors) {
+    effects_.resize(factor.levels);
+    factor.effects(&point_[j], effects_.data());
+    for (double& effect : effects_) {
+      twice += design_.ridge.effects * effect * effect;
+      effect *= design_.ridge.effects;
+    }
+    factor.add_by_coefficient(effects_.data(), &gradient_[j]);
+    j += factor.levels - 1;
+  }
+  return twice / 2;
+}
+
+double Objective::value() {
+  if (value_) return *value_;
+  double mean = spread_ + counts_.value / sample_.weight;
+  const double alpha = alpha_;
+  for (int year = 0; year < sample_.rows(); year += sample_.width()) {
+    mean += total(sample_.width(), [&](int a) {
+      const Lanes y = load(&sample_.count[year + a]);
+      const Lanes mu = load(&mu_[year + a]);
+      return load(&share_[a]) * y * log1p((max(y, all(1)) - mu) / (mu * (1 + alpha * y)));
+    });
+  }
+  return value_.emplace(mean + ridge_);
+}
+
+void Objective::hessian(SquareMatrix& hessian) {
+  const double alpha = alpha_;
+  Doubles weights(sample_.rows());
+  double* mixed = scratch_.data();  // the score's derivative in log(alpha)
+  double information = 0;
+  for (int year = 0; year < sample_.rows(); year += sample_.width()) {
+    information += total(sample_.width(), [&](int a) {
+      const int i = year + a;
+      const Lanes shrink = 1 / (1 + alpha * load(&mu_[i]));
+      const Lanes shrunk = load(&mu_[i]) * shrink;
+      const Lanes expected = load(&share_[a]) * shrunk;
+      store(mixed + i, -alpha * shrunk * load(&score_[i]));
+      store(&weights[i], expected * shrink * (1 + alpha * load(&sample_.count[i])));
+      return expected;
+    });
+  }
+  matrix_.gram(weights.data(), design_.ridge, hessian);
+  double* last = hessian[dispersion()];
+  matrix_.transposed_times(mixed, last);
+  for (int j = 0; j < dispersion(); ++j) hessian[j][dispersion()] = last[j];
+  last[dispersion()] = last[0] + spread_ - information + counts_.curvature / sample_.weight;
+}
+
+double Objective::penalised_value(double lambda) {
+  double norm = 0;
+  for (int j = design_.first_factor(); j < dispersion(); ++j) norm += std::abs(point_[j]);
+  return value() + lambda * norm;
+}
+
+double Objective::projected_gradient(double lambda) const {
+  const Interval bounds = log_alpha_bounds();
+  const double log_alpha = point_.back();
+  double largest =
+      std::abs(std::clamp(gradient_.back(), log_alpha - bounds.upper, log_alpha - bounds.lower));
+  double any = gradient_.back();  // not finite if an element is not
+  for (int j = 0; j < dispersion(); ++j) {
+    const double slope = gradient_[j];
+    any += slope;
+    if (j < design_.first_factor() || lambda == 0) {
+      largest = std::max(largest, std::abs(slope));
+    } else {
+      const double up = std::min(lambda + slope, std::max(point_[j], 0.0));
+      const double down = std::min(lambda - slope, std::max(-point_[j], 0.0));
+      largest = std::max({largest, std::abs(up), std::abs(down)});
+    }
+  }
+  return std::isfinite(any) ? largest : kMissing;
+}
+
+}  // namespace panelboot

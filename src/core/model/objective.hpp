@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "core/interval.hpp"
+#include "core/model/count_terms.hpp"
+#include "core/model/design_matrix.hpp"
+
+namespace panelboot {
+
+// The smooth part of what both solvers minimise: the mean NB2 negative log likelihood plus the
+// ridge. A point is the design's coefficients followed by log(alpha).
+class Objective {
+ public:
+  Objective(const Design& design, CountTerms& count_terms);
+
+  const Design& design() const { return design_; }
+  int size() const { return static_cast<int>(point_.size()); }
+  int dispersion() const { return size() - 1; }  // the place of log(alpha)
+  Interval log_alpha_bounds() const;
+
+  // Computes the gradient. All else below is at this point too.
+  void move_to(std::span<const double> point);
+
+  std::span<const double> point() const { return point_; }
+  std::span<const double> gradient() const { return gradient_; }
+  double alpha() const { return alpha_; }
+  double value();
+  void hessian(SquareMatrix& hessian);
+
+  // Of the objective with lambda times the factors' absolute coefficients added. The gradient is
+  // that of the registered form, in which each of them is split into two non-negative parts.
+  double penalised_value(double lambda);
+  double projected_gradient(double lambda) const;
+
+ private:
+  double add_ridge();
+
+  const Design& design_;
+  const Sample& sample_;
+  CountTerms& count_terms_;
+  DesignMatrix matrix_;
+  Doubles share_;  // of each area's rows in the mean
+  Doubles point_;
+  Doubles gradient_;
+  Doubles mu_;
+  Doubles score_;  // the derivative in each row's log(mu)
+  Doubles scratch_;
+  Doubles effects_;
+  double alpha_ = 0;
+  double spread_ = 0;  // the mean of log(1 + alpha * mu) / alpha
+  double ridge_ = 0;
+  CountTerms::Values counts_{};
+  std::optional<double> value_;
+};
+
+}  // namespace panelboot

@@ -1,0 +1,33 @@
+#include "core/model/rank.hpp"
+
+#include <algorithm>
+
+#include "core/model/design_matrix.hpp"
+#include "core/model/swept_matrix.hpp"
+
+namespace panelboot {
+
+RankTest::RankTest(const Design& design)
+    : first_factor_(design.first_factor()), gram_(design.coefficients()) {
+  const Sample& sample = *design.sample;
+  Doubles weights(sample.rows());
+  for (int year = 0; year < sample.rows(); year += sample.width()) {
+    std::ranges::copy(sample.copies, &weights[year]);
+  }
+  DesignMatrix(design).gram(weights.data(), {}, gram_);
+}
+
+bool RankTest::full() const { return full(std::vector<bool>(gram_.size() - first_factor_, true)); }
+
+bool RankTest::full(const std::vector<bool>& kept) const {
+  constexpr double relative_pivot = 1e-10;
+  SweptMatrix swept(gram_.size(), relative_pivot);
+  swept.assign([&](SquareMatrix& matrix) { matrix = gram_; });
+  for (int j = 0; j < gram_.size(); ++j) {
+    const bool in_design = j < first_factor_ ? gram_[j][j] > 0 : kept[j - first_factor_];
+    if (in_design && !swept.sweep(j)) return false;
+  }
+  return true;
+}
+
+}  // namespace panelboot

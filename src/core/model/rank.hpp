@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "core/model/design.hpp"
+#include "core/model/square_matrix.hpp"
+
+namespace panelboot {
+
+// Whether a design's columns are linearly independent. Dropped columns are no part of it.
+class RankTest {
+ public:
+  explicit RankTest(const Design& design);
+
+  bool full() const;
+  // With only those of the factors' coefficients that are marked as kept.
+  bool full(const std::vector<bool>& kept) const;
+
+ private:
+  int first_factor_;
+  SquareMatrix gram_;
+};
+
+}  // namespace panelboot

@@ -1,0 +1,45 @@
+#include "core/model/scaling.hpp"
+
+#include <cmath>
+
+#include "core/model/lanes.hpp"
+
+namespace panelboot {
+namespace {
+
+template <class Term>
+double training_mean(const Sample& training, const Column& column, Term term) {
+  double total = 0;
+  for (std::size_t t = 0; t < training.years.size(); ++t) {
+    const int slice = column.by_cell ? training.years[t].epoch : static_cast<int>(t);
+    const double* values = &column.values[slice * training.width()];
+    total += lanes::total(training.width(), [&](int a) {
+      return lanes::load(&training.copies[a]) * term(lanes::load(values + a));
+    });
+  }
+  return total / training.weight;
+}
+
+}  // namespace
+
+void Scaling::standardise(std::span<double> values) const {
+  const double centre = mean;
+  const double scale = dropped() ? 0 : 1 / deviation;
+  std::size_t i = 0;
+  for (; i + kLanes <= values.size(); i += kLanes) {
+    lanes::store(&values[i], (lanes::load(&values[i]) - centre) * scale);
+  }
+  for (; i < values.size(); ++i) values[i] = (values[i] - centre) * scale;
+}
+
+Scaling learn_scaling(const Sample& training, const Column& column) {
+  // Measured from the first value, a constant column's mean is exact and its deviation 0.
+  const double first = column.values.front();
+  const double mean = first + training_mean(training, column, [&](Lanes x) { return x - first; });
+  const double deviation =
+      std::sqrt(training_mean(training, column, [&](Lanes x) { return (x - mean) * (x - mean); }));
+  // A derived column can be constant but for its rounding, which must not be scaled up to signal.
+  return {mean, deviation > 0x1p-48 * std::abs(mean) ? deviation : 0};
+}
+
+}  // namespace panelboot

@@ -1,0 +1,75 @@
+#include "core/model/start.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/model/design_matrix.hpp"
+#include "core/model/lanes.hpp"
+#include "core/model/swept_matrix.hpp"
+
+namespace panelboot {
+namespace {
+
+using namespace lanes;
+
+// It only sets the weights, which any modest value keeps from resting on the largest counts.
+constexpr double kGuessedAlpha = 0.05;
+
+Doubles least_squares(const Design& design, double alpha) {
+  const Sample& sample = *design.sample;
+  Doubles weights(sample.rows());
+  Doubles weighted(sample.rows());
+  for (int year = 0; year < sample.rows(); year += sample.width()) {
+    for (int a = 0; a < sample.width(); a += kLanes) {
+      const int i = year + a;
+      const Lanes y = load(&sample.count[i]) + 0.5;
+      const Lanes weight = load(&sample.copies[a]) * y / (sample.weight * (1 + alpha * y));
+      store(&weights[i], weight);
+      store(&weighted[i], weight * (load(&sample.log_exposure[i]) - log(y)));
+    }
+  }
+  const int size = design.coefficients();
+  DesignMatrix matrix(design);
+  SweptMatrix normal(size, 1e-10);
+  normal.assign([&](SquareMatrix& gram) { matrix.gram(weights.data(), design.ridge, gram); });
+  Doubles gradient(size);
+  matrix.transposed_times(weighted.data(), gradient.data());
+  for (int j = 0; j < size; ++j) normal.sweep(j);
+  Doubles coefficients(padded(size));
+  normal.times_swept(gradient.data(), coefficients.data());
+  coefficients.resize(size);
+  for (int j = 0; j < size; ++j) coefficients[j] = normal.swept(j) ? coefficients[j] : 0;
+  return coefficients;
+}
+
+}  // namespace
+
+Doubles starting_point(const Design& design, Interval log_alpha_bounds) {
+  const Sample& sample = *design.sample;
+  const double guess = std::min(kGuessedAlpha, std::exp(log_alpha_bounds.upper));
+  Doubles point = least_squares(design, guess);
+  const Doubles expected = expected_counts(design, point);
+  Lanes events{};
+  Lanes fitted{};
+  Lanes excess_variance{};
+  Lanes squares{};
+  for (int year = 0; year < sample.rows(); year += sample.width()) {
+    for (int a = 0; a < sample.width(); a += kLanes) {
+      const Lanes y = load(&sample.count[year + a]);
+      const Lanes mu = load(&expected[year + a]);
+      const Lanes shrink = 1 / (1 + guess * mu);
+      const Lanes weight = load(&sample.copies[a]) * shrink;
+      events += weight * y;
+      fitted += weight * mu;
+      excess_variance += weight * shrink * ((y - mu) * (y - mu) - y);
+      squares += weight * shrink * mu * mu;
+    }
+  }
+  // Logarithms of small counts are biased, so the level is set again from the counts themselves.
+  point.front() += std::log(std::max(sum(events), 0.5) / sum(fitted));
+  const double alpha = std::fmax(sum(excess_variance) / sum(squares), 0);
+  point.push_back(std::clamp(std::log(alpha), log_alpha_bounds.lower, log_alpha_bounds.upper));
+  return point;
+}
+
+}  // namespace panelboot

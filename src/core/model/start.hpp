@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/interval.hpp"
+#include "core/model/design.hpp"
+
+namespace panelboot {
+
+// A starting point from the data alone: weighted least squares on the log counts, and then alpha
+// by moments.
+Doubles starting_point(const Design& design, Interval log_alpha_bounds);
+
+}  // namespace panelboot

@@ -1,0 +1,135 @@
+#include "core/model/objective.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <limits>
+
+#include "core/model/examples.hpp"
+#include "core/model/lanes.hpp"
+
+namespace panelboot {
+namespace {
+
+constexpr double kUlp = std::numeric_limits<double>::epsilon();
+
+TEST(Lanes, MatchTheStandardLibrary) {
+  Generator generator(1);
+  for (int i = 0; i < 20000; ++i) {
+    const double x = (2 * generator.uniform() - 1) * (i % 2 == 0 ? 700 : 2);
+    const double y = std::exp(x);
+    ASSERT_NEAR(lanes::exp(lanes::all(x))[i % kLanes], y, 3 * kUlp * y) << x;
+    ASSERT_NEAR(lanes::log(lanes::all(y))[0], std::log(y), 4 * kUlp * std::abs(x)) << y;
+    const double z = i % 4 == 1 ? -generator.uniform() : y;
+    ASSERT_NEAR(lanes::log1p(lanes::all(z))[0], std::log1p(z), 4 * kUlp * std::abs(std::log1p(z)));
+  }
+  EXPECT_TRUE(std::isnan(lanes::exp(lanes::all(kMissing))[0]));
+}
+
+TEST(CountTerms, MatchTheirDefiningSums) {
+  for (const int y : {0, 1, 2, 15, 16, 17, 40, 5000}) {
+    const Sample sample({1, {static_cast<double>(y)}, {1}}, std::vector{3}, training_years(1));
+    CountTerms terms(sample);
+    for (int step = 0; step <= 62; ++step) {
+      const double log_alpha = -18.4 + 0.37 * step;
+      const long double alpha = std::exp(static_cast<long double>(log_alpha));
+      long double value = y > 0 ? y * std::log((1 + alpha * y) / y) + std::lgamma(y + 1.0L) : 0;
+      long double slope = 0;
+      long double curvature = 0;
+      for (int j = 0; j < y; ++j) {
+        value -= std::log1p(j * alpha);
+        slope += 1 / (1 + j * alpha);
+        curvature -= j * alpha / ((1 + j * alpha) * (1 + j * alpha));
+      }
+      const CountTerms::Values got = terms.at(log_alpha);
+      const double tolerance = 2e-14 * (1 + y);
+      EXPECT_NEAR(got.value / 3, value, tolerance) << y << " at " << log_alpha;
+      EXPECT_NEAR(got.slope / 3, slope, tolerance) << y << " at " << log_alpha;
+      EXPECT_NEAR(got.curvature / 3, curvature, tolerance) << y << " at " << log_alpha;
+    }
+  }
+}
+
+Doubles some_point(Example& example, double mean, double alpha) {
+  Doubles point(example.design.coefficients());
+  for (double& coefficient : point) coefficient = 0.1 * normal(example.generator);
+  point.front() += std::log(mean);
+  point.push_back(std::log(alpha));
+  return point;
+}
+
+TEST(Objective, IsTheTextbookLikelihoodPlusTheRidgeOnLevels) {
+  Example example(2, 30, 0.3);
+  example.design.ridge = {0.2, 0.7};
+  const Sample& sample = example.sample;
+  const Doubles b = some_point(example, 30, 0.3);
+  const std::vector<double> band{b[6] + b[7], b[7], 0, b[8], b[8] + b[9]};
+  const std::vector<double> group{0, b[10], b[11]};
+  double expected = 0.2 / 2 * (b[4] * b[4] + b[5] * b[5]);
+  for (const double effect : {b[1], b[2], b[3], band[0], band[1], band[3], band[4], b[10], b[11]}) {
+    expected += 0.7 / 2 * effect * effect;
+  }
+  for (int t = 0; t < Example::kYears; ++t) {
+    for (int a = 0; a < Example::kAreas; ++a) {
+      const int i = t * sample.width() + a;
+      const int c = t / 2 * sample.width() + a;
+      const double eta = b[0] + (t > 0 ? b[t] : 0) + b[4] * example.by_cell[c] +
+                         b[5] * example.by_row[i] + band[example.band[c]] + group[example.group[c]];
+      const double mu = sample.exposure[i] * std::exp(eta);
+      const double y = sample.count[i];
+      const double r = 1 / 0.3;
+      expected -= sample.copies[a] / sample.weight *
+                  (std::lgamma(y + r) - std::lgamma(r) - std::lgamma(y + 1) +
+                   r * std::log(r / (r + mu)) + y * std::log(mu / (r + mu)));
+    }
+  }
+  CountTerms terms(sample);
+  Objective objective(example.design, terms);
+  objective.move_to(b);
+  EXPECT_NEAR(objective.value(), expected, 1e-13);
+}
+
+TEST(Objective, DerivativesMatchFiniteDifferences) {
+  for (const auto& [mean, alpha] : {std::pair{0.4, 2.0}, {20, 0.1}, {3000, 0.01}, {50, 1e-7}}) {
+    Example example(3, mean, alpha);
+    example.design.ridge = {0.2, 0.7};
+    CountTerms terms(example.sample);
+    Objective objective(example.design, terms);
+    const Doubles point = some_point(example, mean, alpha);
+    objective.move_to(point);
+    const std::vector<double> gradient(objective.gradient().begin(), objective.gradient().end());
+    SquareMatrix hessian(objective.size());
+    objective.hessian(hessian);
+    for (int j = 0; j < objective.size(); ++j) {
+      constexpr double step = 1e-5;
+      double slope = 0;
+      std::vector<double> curvature(objective.size());
+      for (const double side : {-1, 1}) {
+        Doubles moved = point;
+        moved[j] += side * step;
+        objective.move_to(moved);
+        slope += side * objective.value() / (2 * step);
+        for (int k = 0; k < objective.size(); ++k) {
+          curvature[k] += side * objective.gradient()[k] / (2 * step);
+        }
+      }
+      EXPECT_NEAR(gradient[j], slope, 1e-7) << mean << ", " << j;
+      for (int k = 0; k < objective.size(); ++k) {
+        EXPECT_NEAR(hessian[j][k], curvature[k], 1e-7) << mean << ", " << j << ", " << k;
+      }
+    }
+  }
+}
+
+TEST(Objective, KeepsTheDispersionScoreAtThePoissonLimit) {
+  const Sample sample({3, {0, 9, 14}, {1, 1, 1}}, std::vector{1, 1, 1}, training_years(1));
+  const Design design{&sample};
+  CountTerms terms(sample);
+  Objective objective(design, terms);
+  objective.move_to(std::vector{std::log(10.0), std::log(1e-8)});
+  const double score = ((0 - 100) + (9 - 1) + (14 - 16)) / 2.0 / 3;  // (y - (y - mu)^2) / 2
+  EXPECT_NEAR(objective.gradient().back() / 1e-8, score, 1e-5);
+}
+
+}  // namespace
+}  // namespace panelboot
