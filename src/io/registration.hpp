@@ -14,7 +14,7 @@ namespace panelboot {
 
 // A checked protocol with its cohort, from the user's files or from an archive.
 struct Registration {
-  Json protocol;  // as filed, notes included
+  Json protocol;  // notes included, in a form that does not depend on its layout
   Cohort cohort;
   Solver solver = Solver::newton;
   int registered_replicates = 0;

@@ -44,6 +44,11 @@ std::string sha256(std::string_view bytes) {
   return digest.hex();
 }
 
+std::string sha256(std::span<const double> values) {
+  return sha256(
+      std::string_view(reinterpret_cast<const char*>(values.data()), values.size_bytes()));
+}
+
 std::string sha256_of_file(const std::filesystem::path& file) {
   std::ifstream stream(file, std::ios::binary);
   std::vector<char> block(1 << 18);

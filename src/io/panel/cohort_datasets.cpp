@@ -1,0 +1,106 @@
+#include "io/panel/cohort_datasets.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/sha256.hpp"
+#include "io/text.hpp"
+
+namespace panelboot {
+namespace {
+
+template <class Item>
+Texts texts_of(const std::vector<Item>& items, std::string Item::* member) {
+  Texts texts;
+  texts.reserve(items.size());
+  for (const Item& item : items) texts.push_back(item.*member);
+  return texts;
+}
+
+}  // namespace
+
+Datasets to_datasets(const Cohort& cohort) {
+  Numbers regions{{cohort.areas.size()}};
+  for (const Area& area : cohort.areas) regions.values.push_back(area.region);
+  Numbers values{{cohort.columns.size(), cohort.areas.size(), cohort.years.size()}};
+  values.values.reserve(values.shape[0] * values.shape[1] * values.shape[2]);
+  Texts columns;
+  Texts labels;
+  Texts label_columns;
+  for (const auto& [name, column] : cohort.columns) {
+    columns.push_back(name);
+    values.values.insert(values.values.end(), column.values.begin(), column.values.end());
+    labels.insert(labels.end(), column.labels.begin(), column.labels.end());
+    label_columns.resize(labels.size(), name);
+  }
+  Datasets datasets{
+      {"cohort/regions", cohort.regions},
+      {"cohort/areas", texts_of(cohort.areas, &Area::code)},
+      {"cohort/area_names", texts_of(cohort.areas, &Area::name)},
+      {"cohort/area_regions", regions},
+      {"cohort/years", Numbers{{cohort.years.size()}, {cohort.years.begin(), cohort.years.end()}}},
+      {"cohort/columns", columns},
+      {"cohort/labels", labels},
+      {"cohort/label_columns", label_columns},
+      {"cohort/excluded", texts_of(cohort.exclusions, &Exclusion::code)},
+      {"cohort/excluded_names", texts_of(cohort.exclusions, &Exclusion::name)},
+      {"cohort/excluded_reasons", texts_of(cohort.exclusions, &Exclusion::reason)}};
+  datasets["cohort/values"] = std::move(values);  // an initialiser list would copy it
+  return datasets;
+}
+
+Cohort cohort_from(const Datasets& datasets) {
+  const auto texts = [&](const std::string& name) -> const Texts& {
+    return std::get<Texts>(datasets.at("cohort/" + name));
+  };
+  const auto numbers = [&](const std::string& name) -> const std::vector<double>& {
+    return std::get<Numbers>(datasets.at("cohort/" + name)).values;
+  };
+  Cohort cohort{.regions = texts("regions"),
+                .years = {numbers("years").begin(), numbers("years").end()}};
+  for (std::size_t a = 0; a < texts("areas").size(); ++a) {
+    cohort.areas.push_back({texts("areas")[a], texts("area_names").at(a),
+                            static_cast<int>(numbers("area_regions").at(a))});
+  }
+  const std::size_t size = cohort.areas.size() * cohort.years.size();
+  auto first = numbers("values").begin();
+  for (const std::string& name : texts("columns")) {
+    cohort.columns[name].values.assign(first, first + size);
+    first += size;
+  }
+  for (std::size_t i = 0; i < texts("labels").size(); ++i) {
+    cohort.columns.at(texts("label_columns").at(i)).labels.push_back(texts("labels")[i]);
+  }
+  for (std::size_t i = 0; i < texts("excluded").size(); ++i) {
+    cohort.exclusions.push_back(
+        {texts("excluded")[i], texts("excluded_names").at(i), texts("excluded_reasons").at(i)});
+  }
+  return cohort;
+}
+
+std::map<std::string, std::string> cohort_hashes(const Cohort& cohort,
+                                                 std::optional<int> awaited_year) {
+  // Tidy names hold no tab or line break, so these keep them apart.
+  std::string panel;
+  for (const Area& area : cohort.areas) {
+    panel += fmt::format("{}\t{}\n", fold(area.code), fold(cohort.regions[area.region]));
+  }
+  std::string awaited;
+  for (const auto& [name, column] : cohort.columns) {
+    panel += fmt::format("{}\t{}\n", name, fmt::join(column.labels, "\t"));
+    for (const int year : cohort.years) {
+      const std::vector<double> values = cohort.values(name, year);
+      if (std::ranges::all_of(values, [](double value) { return std::isnan(value); })) continue;
+      (year == awaited_year ? awaited : panel) +=
+          fmt::format("{}\t{}\t{}\n", name, year, sha256(values));
+    }
+  }
+  std::map<std::string, std::string> hashes{{"panel", sha256(panel)}};
+  if (!awaited.empty()) hashes["assessment_year"] = sha256(awaited);
+  return hashes;
+}
+
+}  // namespace panelboot
