@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <string_view>
+
+namespace panelboot {
+
+// An open file. Every failure throws std::system_error, naming the operation and the file.
+class File {
+ public:
+  // `flags` are those of open(2).
+  File(std::filesystem::path path, int flags);
+  ~File();
+  File(File&& other) noexcept;
+  File& operator=(File&& other) noexcept;
+
+  const std::filesystem::path& path() const { return path_; }
+  std::uint64_t size() const;
+  // Whether the path now leads to another file, or to none.
+  bool replaced() const;
+
+  void read(std::uint64_t offset, std::span<std::byte> bytes) const;
+  // Passes the bytes from `begin` up to `end` to `take`, a piece at a time.
+  void stream(std::uint64_t begin, std::uint64_t end,
+              const std::function<void(std::string_view)>& take) const;
+  // Makes the next read of these bytes go to the file server.
+  void forget(std::uint64_t offset, std::uint64_t length) const;
+
+  void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
+  // Takes the disk space for the whole file now, so that no later write lacks it.
+  void reserve() const;
+  // Starts writing to disk without waiting, which leaves `sync` little to wait for.
+  void start_sync() const;
+  void sync() const;
+
+  // An exclusive flock, held until the file is closed; false if another process has it.
+  bool try_lock() const;
+
+ private:
+  [[noreturn]] void fail(std::string_view operation) const;
+
+  std::filesystem::path path_;
+  int descriptor_;
+};
+
+// A file written under another name: readers and crashes find the old one or all of the new one.
+class Replacement {
+ public:
+  explicit Replacement(std::filesystem::path target);
+  ~Replacement();
+  Replacement(const Replacement&) = delete;
+  Replacement& operator=(const Replacement&) = delete;
+
+  const std::filesystem::path& draft() const { return draft_; }
+  // The draft must have been synced. The new name is durable after sync_directory.
+  void commit() const;
+
+ private:
+  std::filesystem::path target_;
+  std::filesystem::path draft_;
+};
+
+void write_atomically(const std::filesystem::path& path, std::string_view text);
+void sync_directory(const std::filesystem::path& directory);
+
+}  // namespace panelboot

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "io/archive/hdf5.hpp"
+#include "io/archive/plan.hpp"
+
+// How a plan lies in an HDF5 file: first all that never changes, then each stage's records, then
+// the results. docs/archive.md describes the datasets.
+namespace panelboot {
+
+using Identity = std::map<std::string, std::string>;
+
+struct StageLayout {
+  std::string name;
+  std::int64_t tasks = 0;
+  std::int64_t replicates = 0;
+  int batch = 1;
+  std::size_t values = 0;  // the leading cells of a row, which the study fills
+  Texts causes;
+  Hdf5File::Location inputs;
+  std::uint64_t offset = 0;  // of the first row
+
+  // In replicates; for a stage of point fits, in tasks.
+  std::int64_t planned() const { return replicates > 0 ? replicates : tasks; }
+};
+
+struct Layout {
+  Identity identity;
+  Extent extent;
+  std::string plan;  // equal to plan_checksum of the plan that the file was made for
+  std::vector<StageLayout> stages;
+  std::map<std::string, Hdf5File::Location> results;
+};
+
+// Two plans with one checksum give the same file.
+std::string plan_checksum(const Plan& plan);
+
+// In bytes, without HDF5's own structures.
+double approximate_size(const Plan& plan);
+
+// A sealed file with its disk space reserved, and zeros for its records and results.
+void write_layout(const std::filesystem::path& path, const Plan& plan);
+
+Layout read_layout(const Hdf5File& file);
+Datasets read_datasets(const Hdf5File& file);
+
+}  // namespace panelboot

@@ -1,0 +1,26 @@
+#include "mpi/schedule.hpp"
+
+#include <algorithm>
+
+namespace panelboot {
+
+Range Schedule::take_one() { return take(1); }
+
+Range Schedule::take_range() {
+  // No more than have been timed: the first few may have been quick by chance.
+  return take(std::min({kRangeTime * timed_tasks_ / timed_, timed_tasks_, left() / (4 * ranks_)}));
+}
+
+Range Schedule::take(std::int64_t most) {
+  Range range{left_.front(), 1};
+  while (range.count < most && left_[range.count] == range.first + range.count) ++range.count;
+  left_ = left_.subspan(range.count);
+  return range;
+}
+
+void Schedule::measured(std::int64_t tasks, std::chrono::nanoseconds time) {
+  timed_tasks_ += tasks;
+  timed_ += time;
+}
+
+}  // namespace panelboot

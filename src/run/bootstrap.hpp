@@ -1,0 +1,58 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+// The cluster bootstrap of any statistic, with panelboot's draws, MPI, archive and resume.
+// This header is the whole of the installed library's interface.
+namespace panelboot {
+
+struct Statistic {
+  int clusters = 0;
+  std::vector<std::string> names;   // of its values
+  std::vector<std::string> causes;  // the ways in which it can fail to exist
+  // Text that changes whenever the data or the method do. A resume must match it.
+  std::string identity;
+
+  // Fills `values` for the sample that holds cluster i `copies[i]` times, or returns an index into
+  // `causes`: that replicate is archived as failed, and never redrawn. The result must depend on
+  // `copies` alone. An exception ends the run and archives nothing.
+  std::function<std::optional<int>(std::span<const int> copies, std::span<double> values)> compute;
+};
+
+struct BootstrapRun {
+  std::filesystem::path directory;
+  std::uint64_t seed = 0;
+  int replicates = 1999;
+  double level = 0.95;
+  std::optional<std::chrono::seconds> time_limit;
+  bool lock = true;  // false for a file system without flock
+};
+
+struct Estimate {
+  std::string name;
+  double value = 0;  // with every cluster once
+  // The percentile interval over complete replicates.
+  double lower = 0;
+  double upper = 0;
+};
+
+struct BootstrapResult {
+  // For main to return: 0 done, 2 bad input, 75 stopped early, 1 otherwise. Errors are printed.
+  int exit_status = 0;
+  // These two are filled on rank 0 of a run that is done.
+  std::vector<Estimate> estimates;
+  std::vector<std::int64_t> failed;  // replicates; with any, the intervals are only diagnostic
+};
+
+// Every rank calls this, with the same arguments; calling it again resumes. It starts MPI if there
+// is a launcher and the program has not, and handles USR1, TERM, INT and ALRM while it runs.
+BootstrapResult bootstrap(const Statistic& statistic, const BootstrapRun& run);
+
+}  // namespace panelboot

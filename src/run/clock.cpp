@@ -1,0 +1,44 @@
+#include "run/clock.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+#include <memory>
+#include <regex>
+
+namespace panelboot {
+
+std::optional<Seconds> parse_duration(const std::string& text) {
+  const std::regex form(R"((?:(?:(\d{1,4})-)?(\d{1,5}):)?([0-5]?\d):([0-5]\d)\s*)");
+  std::smatch parts;
+  if (!std::regex_match(text, parts, form)) return {};
+  const auto part = [&](int i) { return parts[i].matched ? std::stod(parts[i]) : 0; };
+  return Seconds(((part(1) * 24 + part(2)) * 60 + part(3)) * 60 + part(4));
+}
+
+std::string format_duration(Seconds time) {
+  const auto seconds = std::llround(std::ceil(time.count()));
+  return fmt::format("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+}
+
+std::optional<Seconds> allocation_time_left() {
+  if (!std::getenv("SLURM_JOB_ID")) return {};
+  if (const char* end = std::getenv("SLURM_JOB_END_TIME")) {
+    return Seconds(std::strtod(end, nullptr) - static_cast<double>(std::time(nullptr)));
+  }
+  // Before Slurm 23.02 only the controller knows. In an array, one job's id also names the others.
+  const char* command =
+      "timeout 5 squeue --noheader --format=%L --jobs="
+      "\"${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}\" "
+      "2>/dev/null";
+  const std::unique_ptr<FILE, int (*)(FILE*)> squeue(popen(command, "r"), pclose);
+  std::array<char, 32> line{};
+  if (!squeue || !std::fgets(line.data(), line.size(), squeue.get())) return {};
+  return parse_duration(line.data());
+}
+
+}  // namespace panelboot

@@ -1,0 +1,13 @@
+#pragma once
+
+namespace panelboot {
+
+inline constexpr int kDone = 0;  // a failed gate or an archived failure is a result
+inline constexpr int kError = 1;
+inline constexpr int kBadInput = 2;
+inline constexpr int kStoppedEarly = 75;  // EX_TEMPFAIL: the same command carries on
+
+// Prints the exception that is being handled, and returns the status that it calls for.
+int report_error(bool print = true);
+
+}  // namespace panelboot

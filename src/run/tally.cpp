@@ -1,0 +1,34 @@
+#include "run/tally.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <span>
+
+namespace panelboot {
+
+Tally tally(const Archive& archive, const StageLayout& stage) {
+  Tally tally{.planned = stage.planned()};
+  for (std::int64_t task = 0; task < stage.tasks; ++task) {
+    const auto size = std::clamp<std::int64_t>(tally.planned - task * stage.batch, 0, stage.batch);
+    const auto state = archive.state(stage.name, task);
+    if (state == RowState::complete) tally.complete += size;
+    if (state == RowState::damaged) tally.damaged.push_back(task);
+    if (state == RowState::failed) {
+      tally.failed += size;
+      const auto cause = archive.failure(stage.name, task).value_or(0);
+      tally.failures[stage.causes.at(cause)].push_back(task);
+    }
+  }
+  return tally;
+}
+
+std::string list_tasks(const std::vector<std::int64_t>& tasks) {
+  const auto shown = std::span(tasks).first(std::min<std::size_t>(tasks.size(), 10));
+  const auto rest = tasks.size() - shown.size();
+  return fmt::format("{}{}", fmt::join(shown, ", "),
+                     rest > 0 ? fmt::format(" and {} more", rest) : "");
+}
+
+}  // namespace panelboot

@@ -1,0 +1,130 @@
+"""Fixtures that run the built program as a user would."""
+
+import hashlib
+import json
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("PANELBOOT_BUILD", ROOT / "build"))
+ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("SLURM_")}
+ENVIRONMENT |= {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    # After one rank exits non-zero, mpirun would wait a second before each signal to the others.
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
+}
+
+
+class Program:
+    """A program to run alone, under mpirun with `ranks`, or after the words of `prefix`."""
+
+    def __init__(self, path):
+        self.path = path
+        self.environment = ENVIRONMENT
+        self.started = []
+
+    def start(self, *arguments, ranks=None, prefix=(), env=None, **options):
+        launcher = ["mpirun", "--bind-to", "none", "-np", ranks] if ranks else []
+        streams = {
+            "stdin": subprocess.DEVNULL,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+        }
+        process = subprocess.Popen(
+            [str(word) for word in (*launcher, *prefix, self.path, *arguments)],
+            env=self.environment | (env or {}),
+            text=True,
+            start_new_session=True,
+            **streams | options,
+        )
+        self.started.append(process)
+        return process
+
+    def wait(self, process, status=0, timeout=120):
+        """The finished process, which must have exited with `status` unless that is None."""
+        stdout, stderr = process.communicate(timeout=timeout)
+        assert status in (None, process.returncode), f"{process.args}\n{stdout}\n{stderr}"
+        return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+    def __call__(self, *arguments, status=0, timeout=120, **options):
+        return self.wait(self.start(*arguments, **options), status, timeout)
+
+    def end_all(self):
+        for process in self.started:
+            if process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
+                process.wait()
+
+
+def program_fixture(path):
+    program = Program(path)
+    yield program
+    program.end_all()
+
+
+@pytest.fixture(scope="session")
+def panelboot():
+    """panelboot("run", ..., ranks=2, status=0) returns the finished process."""
+    yield from program_fixture(BUILD / "panelboot")
+
+
+@pytest.fixture(scope="session")
+def toy():
+    """The same for toy.cpp, whose tasks take as long, and go as wrong, as a test asks."""
+    yield from program_fixture(BUILD / "tests" / "toy")
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The reference cases and real data, which are kept beside the repository."""
+    path = ROOT.parent / "shared"
+    if not (path / "cases").is_dir():
+        pytest.skip(f"no reference cases in {path}")
+    return path
+
+
+@pytest.fixture(scope="session")
+def simulated_panel(panelboot, tmp_path_factory):
+    path = tmp_path_factory.mktemp("panel") / "panel.csv"
+    panelboot("simulate", "--out", path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def fusion_protocol():
+    return ROOT / "protocols" / "social-deciles-fusion-v3.json"
+
+
+@pytest.fixture(scope="session")
+def fusion_run(panelboot, fusion_protocol, simulated_panel, tmp_path_factory):
+    """The directory of an undisturbed registered run. Copy it before changing it."""
+    out = tmp_path_factory.mktemp("fusion") / "out"
+    panelboot("run", fusion_protocol, "--data", simulated_panel, "--out", out)
+    return out
+
+
+@pytest.fixture(scope="session")
+def contents():
+    """contents(directory) is the SHA-256 of each file in it, but for the log."""
+    return lambda directory: {
+        path.name: hashlib.sha256(path.read_bytes()).hexdigest()
+        for path in directory.iterdir()
+        if path.name != "run.log"
+    }
+
+
+@pytest.fixture(scope="session")
+def status(panelboot):
+    return lambda directory: json.loads(panelboot("status", directory, "--json").stdout)

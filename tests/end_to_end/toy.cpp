@@ -1,0 +1,33 @@
+// A statistic for tests of the runner: toy DIR REPLICATES [MILLISECONDS a replicate].
+// TOY_FAULT=throw, exhaust or drift makes a process go wrong in that way.
+
+#include <algorithm>
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+#include <thread>
+
+#include "run/bootstrap.hpp"
+
+int main(int argc, char** argv) {
+  const std::chrono::duration<double, std::milli> pause(argc > 3 ? std::atof(argv[3]) : 0);
+  const char* variable = std::getenv("TOY_FAULT");
+  const std::string fault = variable ? variable : "";
+
+  panelboot::Statistic statistic{.clusters = 9, .causes = {"one cluster dominates"}};
+  for (int i = 0; i < 1200; ++i) statistic.names.push_back("value " + std::to_string(i));
+  int calls = 0;
+  statistic.compute = [&](std::span<const int> copies,
+                          std::span<double> values) -> std::optional<int> {
+    if (++calls > 1) std::this_thread::sleep_for(pause);  // the first call is the point estimate
+    if (calls == 5 && fault == "throw") throw std::runtime_error("the toy broke");
+    if (calls == 5 && fault == "exhaust") values[0] = std::vector(1ULL << 56, 1.0).back();
+    if (std::ranges::max(copies) > 3) return 0;
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] = copies[i % copies.size()] + i;
+    if (fault == "drift") values[0] += 0x1p-52;
+    return {};
+  };
+  return panelboot::bootstrap(statistic,
+                              {.directory = argv[1], .seed = 7, .replicates = std::atoi(argv[2])})
+      .exit_status;
+}
