@@ -180,7 +180,9 @@ void DesignMatrix::gram(const double* weights, const Ridge& ridge, SquareMatrix&
 
 Doubles expected_counts(const Design& design, std::span<const double> coefficients) {
   Doubles expected(design.sample->rows());
-  DesignMatrix(design).predictor(coefficients.data(), expected.data());
+  Doubles whole(design.coefficients(), 0);
+  std::copy_n(coefficients.begin(), std::min(coefficients.size(), whole.size()), whole.begin());
+  DesignMatrix(design).predictor(whole.data(), expected.data());
   for (std::size_t i = 0; i < expected.size(); i += kLanes) {
     store(&expected[i], exp(load(&expected[i])));
   }

@@ -34,7 +34,8 @@ class DesignMatrix {
   Doubles by_level_;
 };
 
-// The expected count of each row of the design's sample.
+// The expected count of each row of the design's sample. The coefficients may be those of a nested
+// design, which lead this one's.
 Doubles expected_counts(const Design& design, std::span<const double> coefficients);
 
 }  // namespace panelboot

@@ -5,8 +5,6 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "core/model/lanes.hpp"
-
 namespace panelboot {
 long g_evals, g_hess, g_fits, g_values;
 namespace {
@@ -26,11 +24,7 @@ constexpr double kSettledStep = 1e-5;
 constexpr double kRoundingStep = 1e-14;
 
 double mean_count(const Sample& sample) {
-  double events = 0;
-  for (int year = 0; year < sample.rows(); year += sample.width()) {
-    events += lanes::dot(sample.width(), sample.copies.data(), &sample.count[year]);
-  }
-  return std::max(events, 1.0) / sample.weight;
+  return std::max(sample.total(sample.count), 1.0) / sample.weight;
 }
 
 }  // namespace

@@ -56,4 +56,12 @@ Doubles Sample::cells_of(std::span<const double> source) const {
   return values;
 }
 
+double Sample::total(const Doubles& by_row) const {
+  double sum = 0;
+  for (int year = 0; year < rows(); year += width()) {
+    sum += lanes::dot(width(), copies.data(), &by_row[year]);
+  }
+  return sum;
+}
+
 }  // namespace panelboot

@@ -35,6 +35,8 @@ struct Sample {
   // The sample's rows, or cells, of an array over all years and areas.
   Doubles rows_of(std::span<const double> source) const;
   Doubles cells_of(std::span<const double> source) const;
+  // The sum over the sample's rows, copies counted.
+  double total(const Doubles& by_row) const;
 
   int source_areas = 0;
   int distinct_areas = 0;  // the rest of `areas` is padding

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "core/fusion/terms.hpp"
+#include "core/model/count_terms.hpp"
+#include "core/model/fit.hpp"
+
+namespace panelboot::fusion {
+
+struct Path {
+  double lambda_max = kMissing;
+  // By ratio. The first is B's fit, and has no band coefficients; the last is DE's.
+  std::vector<Fit> fits;
+};
+
+Path fit_path(const Protocol& protocol, const Terms& training, CountTerms& count_terms);
+
+// Each feature's log rate ratios, bands 1 to K, under any fit of the path.
+std::vector<std::vector<double>> band_effects(const Design& banded, const Fit& fit);
+
+}  // namespace panelboot::fusion

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <vector>
+
+#include "core/fusion/bands.hpp"
+#include "core/fusion/models.hpp"
+#include "core/fusion/spline.hpp"
+#include "core/model/scaling.hpp"
+
+namespace panelboot::fusion {
+
+struct LearnedFeature {
+  Cutpoints cutpoints;
+  Knots knots{};
+  std::array<Scaling, kSplineColumns> spline;
+};
+
+// All that is learned from the training rows before any model is fitted.
+struct Learned {
+  int training_years = 0;
+  double rate = kMissing;         // the history's prior
+  std::vector<Scaling> baseline;  // the controls, and then the history
+  std::vector<LearnedFeature> features;
+};
+
+// Inner fits need B's and F's terms only.
+enum class Scope { path, all_models };
+
+// Whether the assessed areas are among the training ones.
+enum class Areas { trained, held_out };
+
+// The columns and bands of one sample, from which the models' designs are put together.
+class Terms {
+ public:
+  // Training rows: fills `learned`.
+  Terms(const Panel& panel, Sample sample, Scope scope, Learned& learned);
+  // Assessed rows.
+  Terms(const Panel& panel, Sample sample, Scope scope, const Learned& learned, Areas areas);
+
+  const Sample& sample() const { return sample_; }
+  // False if a row's vintage is one that no training row has.
+  bool has_bands() const;
+  std::span<const Level> bands(int feature) const { return bands_[feature]; }
+  Design design(Model model) const;
+
+ private:
+  void add_baseline(double rate, Areas areas);
+  void add_features(const Learned& learned, Scope scope);
+  void standardise(const Learned& learned);
+  Column baseline_column(int k) const;
+
+  const Panel& panel_;
+  Sample sample_;
+  int training_years_;
+  std::vector<Doubles> baseline_;
+  std::vector<std::vector<Level>> bands_;
+  std::vector<std::vector<Level>> pairs_;
+  std::vector<std::array<Doubles, kSplineColumns>> splines_;
+};
+
+}  // namespace panelboot::fusion
