@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "io/fusion/protocol.hpp"
+#include "io/fusion/study.hpp"
 #include "io/panel/cohort_datasets.hpp"
 #include "io/panel/read_cohort.hpp"
 #include "io/protocol/common.hpp"
@@ -31,7 +32,7 @@ Design fusion_design(fusion::Protocol protocol, std::optional<Solver> solver,
   return {fusion::data_request(protocol), protocol.solver.method, protocol.bootstrap.replicates,
           [protocol, source](const Cohort& cohort) {
             fusion::check_feasible(protocol, cohort, source);
-            return std::unique_ptr<Study>();
+            return fusion::make_study(protocol, cohort);
           }};
 }
 

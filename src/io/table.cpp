@@ -15,7 +15,8 @@ void append(std::string& csv, double number) {
 
 void append(std::string& csv, const std::string& text) {
   // A spreadsheet evaluates a cell that starts like a formula, even in quotes.
-  const bool formula = !text.empty() && std::string_view("=+-@\t\r").find(text[0]) != std::string::npos;
+  const bool formula =
+      !text.empty() && std::string_view("=+-@\t\r").find(text[0]) != std::string::npos;
   const bool quoted = formula || text.find_first_of(",;\t\"\r\n") != std::string::npos;
   if (quoted) csv += '"';
   if (formula) csv += '\'';

@@ -11,7 +11,8 @@ Cutpoints learn_cutpoints(const FeatureScores& feature, const Sample& training,
                           const BandRule& rule) {
   std::vector<int> values_of_area(training.source_areas, 0);
   for (int a = 0; a < training.distinct_areas; ++a) {
-    values_of_area[training.areas[a]] = rule.count_copies ? static_cast<int>(training.copies[a]) : 1;
+    values_of_area[training.areas[a]] =
+        rule.count_copies ? static_cast<int>(training.copies[a]) : 1;
   }
   const auto years = std::ssize(training.years);
   Cutpoints cutpoints;

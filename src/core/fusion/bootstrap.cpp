@@ -34,7 +34,8 @@ void Tally::add(const Protocol& protocol, std::span<const FoldOutcome> folds, do
   for (const Model model : kComparators) gain_percent[model].push_back(gains[model]);
   for (const Model model : kModels) {
     const auto in_every_fold = [&](bool ModelOutcome::* holds) {
-      return std::ranges::all_of(folds, [&](const auto& fold) { return fold.models[model].*holds; });
+      return std::ranges::all_of(folds,
+                                 [&](const auto& fold) { return fold.models[model].*holds; });
     };
     if (!in_every_fold(&ModelOutcome::full_rank)) rank_deficient[model] += weight;
     if (!in_every_fold(&ModelOutcome::supported)) unsupported[model] += weight;

@@ -48,8 +48,8 @@ struct FoldFits {
   Fit pairs;
 
   const Fit& of(Model model, int selected) const {
-    return *ByModel<const Fit*>{&outer.fits.front(), &linear, &smooth, &outer.fits.back(), &pairs,
-                                &outer.fits[selected]}[model];
+    return *ByModel<const Fit*>{&outer.fits.front(), &linear, &smooth,
+                                &outer.fits.back(),  &pairs,  &outer.fits[selected]}[model];
   }
 };
 

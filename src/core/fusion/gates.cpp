@@ -68,8 +68,8 @@ std::vector<Check> candidate_checks(const GateRule& rule, const Evidence& eviden
       check("geographic_gain", gains_percent(pooled_scores(geographic))[kB], above, 0),
       check("improving_regions", count_of(geographic, improves), at_least, rule.improving_regions),
       check("absolute_error", pooled[kF].absolute_error(), at_most, pooled[kB].absolute_error()),
-      check("support", count_of(temporal, unsupported) + count_of(geographic, unsupported),
-            at_most, 0),
+      check("support", count_of(temporal, unsupported) + count_of(geographic, unsupported), at_most,
+            0),
       check("full_rank", count_of(temporal, deficient) + count_of(geographic, deficient), at_most,
             0),
   };

@@ -69,7 +69,8 @@ FeatureScores feature_scores(const Protocol& protocol, const Cohort& cohort,
   for (int row = 0; row < rows; ++row) {
     const bool unchanged = row >= areas && scores.score[row] == scores.score[row - areas];
     scores.rank.push_back(unchanged ? scores.rank[row - areas]
-                                    : std::ranges::lower_bound(pooled, scores.score[row]) - pooled.begin());
+                                    : std::ranges::lower_bound(pooled, scores.score[row]) -
+                                          pooled.begin());
   }
   return scores;
 }

@@ -21,14 +21,16 @@ Path fit_path(const Protocol& protocol, const Terms& training, CountTerms& count
   return path;
 }
 
-std::vector<std::vector<double>> band_effects(const Design& banded, const Fit& fit) {
-  std::vector<std::vector<double>> effects;
-  effects.reserve(banded.factors.size());
-  std::size_t first = banded.first_factor();
-  for (const Factor& factor : banded.factors) {
-    effects.emplace_back(factor.levels, 0);
-    if (first < fit.coefficients.size()) factor.effects(&fit.coefficients[first], effects.back().data());
-    first += factor.levels - 1;
+std::vector<std::vector<double>> band_effects(const Protocol& protocol, const Path& path,
+                                              int ratio) {
+  const int bands = protocol.bands.count;
+  std::vector effects(protocol.features.size(), std::vector<double>(bands, 0));
+  if (ratio == 0) return effects;
+  const Factor factor{{}, bands, protocol.bands.reference - 1, /*ordered=*/true};
+  const std::vector<double>& coefficients = path.fits[ratio].coefficients;
+  const double* steps = &coefficients[coefficients.size() - effects.size() * (bands - 1)];
+  for (std::size_t f = 0; f < effects.size(); ++f) {
+    factor.effects(steps + f * (bands - 1), effects[f].data());
   }
   return effects;
 }

@@ -16,7 +16,8 @@ struct Path {
 
 Path fit_path(const Protocol& protocol, const Terms& training, CountTerms& count_terms);
 
-// Each feature's log rate ratios, bands 1 to K, under any fit of the path.
-std::vector<std::vector<double>> band_effects(const Design& banded, const Fit& fit);
+// Each feature's log rate ratios, bands 1 to K, at the ratio with this index.
+std::vector<std::vector<double>> band_effects(const Protocol& protocol, const Path& path,
+                                              int ratio);
 
 }  // namespace panelboot::fusion

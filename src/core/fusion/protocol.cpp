@@ -29,7 +29,8 @@ DataRequest data_request(const Protocol& protocol) {
     request.uses.push_back({control, ValueKind::number, years});
   }
   for (const Feature& feature : protocol.features) {
-    if (!feature.vintage.empty()) request.uses.push_back({feature.vintage, ValueKind::label, years});
+    if (!feature.vintage.empty())
+      request.uses.push_back({feature.vintage, ValueKind::label, years});
     request.uses.push_back(
         {.column = feature.column, .years = years, .constant = true, .vintage = feature.vintage});
   }

@@ -13,10 +13,10 @@ namespace {
 
 using Boundaries = std::vector<std::vector<bool>>;  // whether each is kept, by feature
 
-Boundaries kept_by(const Protocol& protocol, const Design& banded, const Fit& fit) {
+Boundaries kept_by(const Protocol& protocol, const Path& path, int ratio) {
   Boundaries kept;
-  kept.reserve(banded.factors.size());
-  for (const std::vector<double>& effects : band_effects(banded, fit)) {
+  kept.reserve(protocol.features.size());
+  for (const std::vector<double>& effects : band_effects(protocol, path, ratio)) {
     kept.push_back(kept_boundaries(effects, protocol.penalty.fusion_threshold));
   }
   return kept;
@@ -31,10 +31,10 @@ Shortfall worst_shortfall(const Protocol& protocol, const std::vector<BandSuppor
   return worst;
 }
 
-Eligibility outer_eligibility(const Protocol& protocol, const Design& banded, const Fit& fit,
-                              const std::vector<BandSupport>& support) {
-  if (!fit.converged) return Eligibility::outer_fit_failed;
-  const Shortfall worst = worst_shortfall(protocol, support, kept_by(protocol, banded, fit));
+Eligibility outer_eligibility(const Protocol& protocol, const FoldFits& fits, int ratio) {
+  if (!fits.outer.fits[ratio].converged) return Eligibility::outer_fit_failed;
+  const Shortfall worst =
+      worst_shortfall(protocol, fits.support, kept_by(protocol, fits.outer, ratio));
   if (worst == Shortfall::areas) return Eligibility::too_few_areas;
   return worst == Shortfall::events ? Eligibility::too_few_events : Eligibility::eligible;
 }
@@ -51,11 +51,12 @@ void disclose(const Protocol& protocol, const Terms& training, FoldResult& resul
   // Q and F are DE without some of its steps, so they have full rank if it does.
   const RankTest rank(banded);
   const bool all_full = rank.full();
-  for (const auto& [model, kept] :
-       {std::pair{kDE, Boundaries(features, every)}, {kQ, Boundaries(features, between_pairs)},
-        {kF, kept_by(protocol, banded, fits.of(kF, outcome.selected))}}) {
+  for (const auto& [model, kept] : {std::pair{kDE, Boundaries(features, every)},
+                                    {kQ, Boundaries(features, between_pairs)},
+                                    {kF, kept_by(protocol, fits.outer, outcome.selected)}}) {
     std::vector<bool> steps;
-    for (const auto& of_feature : kept) steps.insert(steps.end(), of_feature.begin(), of_feature.end());
+    for (const auto& of_feature : kept)
+      steps.insert(steps.end(), of_feature.begin(), of_feature.end());
     ModelOutcome& disclosed = outcome.models[model];
     disclosed.effective_coefficients = std::ranges::count(steps, true);
     disclosed.full_rank = all_full || (model != kDE && rank.full(steps));
@@ -148,11 +149,9 @@ FoldResult Refitter::refit(const Fold& fold) {
   fits.pairs = fit_from(kQ, fits.outer.fits.front());
 
   fits.support = band_support(panel_, training);
-  const Design banded = training.design(kF);
-  for (std::size_t i = 0; i < outcome.ratios.size(); ++i) {
+  for (int i = 0; i < std::ssize(outcome.ratios); ++i) {
     Eligibility& eligibility = outcome.ratios[i].eligibility;
-    if (eligibility != Eligibility::eligible) continue;
-    eligibility = outer_eligibility(protocol, banded, fits.outer.fits[i], fits.support);
+    if (eligibility == Eligibility::eligible) eligibility = outer_eligibility(protocol, fits, i);
   }
   for (const Model model : kComparators) {
     if (!fits.of(model, 0).converged) return ended(FoldStatus::comparator_failed);
@@ -160,7 +159,7 @@ FoldResult Refitter::refit(const Fold& fold) {
   const std::optional<int> selected = select_ratio(outcome.ratios, protocol.tuning.tolerance);
   if (!selected) return ended(FoldStatus::no_eligible_ratio);
   outcome.selected = *selected;
-  outcome.effects = band_effects(banded, fits.of(kF, *selected));
+  outcome.effects = band_effects(protocol, fits.outer, *selected);
 
   disclose(protocol, training, result);
   for (const Model model : kModels) {

@@ -27,7 +27,8 @@ Knots learn_knots(const FeatureScores& feature, const Sample& training) {
     const auto [position, thirds] =
         std::div(k * static_cast<std::int64_t>(training.weight - 1), std::int64_t{kSplineColumns});
     knots[k] = order_statistic(position);
-    if (thirds > 0) knots[k] += (order_statistic(position + 1) - knots[k]) * thirds / kSplineColumns;
+    if (thirds > 0)
+      knots[k] += (order_statistic(position + 1) - knots[k]) * thirds / kSplineColumns;
   }
   return knots;
 }
@@ -48,7 +49,9 @@ std::array<Doubles, kSplineColumns> spline_basis(const Doubles& scores, Knots kn
       const Lanes beyond = max(u - knot, Lanes{});
       return beyond * beyond * beyond;
     };
-    const auto d = [&](auto j) { return (cube_beyond(knots[j]) - cube_beyond(1)) / (1 - knots[j]); };
+    const auto d = [&](auto j) {
+      return (cube_beyond(knots[j]) - cube_beyond(1)) / (1 - knots[j]);
+    };
     store(&basis[0][c], u);
     for (int j = 0; j < distinct - 2; ++j) store(&basis[j + 1][c], d(j) - d(distinct - 2));
   }

@@ -37,7 +37,8 @@ Eligibility limiting_cause(std::span<const TunedRatio> ratios, double tolerance)
   if (!preferred || preferred == select_ratio(ratios, tolerance)) return Eligibility::eligible;
   // Either the preferred ratio is ineligible, or the best one is and so the bar was raised.
   const Eligibility own = ratios[*preferred].eligibility;
-  return own != Eligibility::eligible ? own : ratios[select_ratio(freed, 0).value_or(0)].eligibility;
+  return own != Eligibility::eligible ? own
+                                      : ratios[select_ratio(freed, 0).value_or(0)].eligibility;
 }
 
 }  // namespace panelboot::fusion

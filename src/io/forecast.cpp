@@ -1,0 +1,30 @@
+#include "io/forecast.hpp"
+
+#include <fmt/format.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "core/input_error.hpp"
+#include "io/fusion/frozen_model.hpp"
+
+namespace panelboot {
+
+Forecast forecast(const std::filesystem::path& frozen_model, const std::filesystem::path& panel,
+                  int year) {
+  const auto refusal = [&](std::string_view cause) {
+    return InputError(fmt::format("{}: {}", frozen_model.string(), cause));
+  };
+  std::ifstream file(frozen_model);
+  if (!file) throw refusal("cannot be read; a run writes it once its point fits give a model");
+  try {
+    const Json model = Json::parse(file);
+    if (model.at("format") != 1) throw refusal("has a format that needs a later panelboot");
+    if (model.at("study") == "fusion") return fusion::forecast(model, panel, year);
+    throw refusal("is of an unknown study");
+  } catch (const Json::exception& error) {
+    throw refusal(fmt::format("is not a whole frozen model: {}", error.what()));
+  }
+}
+
+}  // namespace panelboot

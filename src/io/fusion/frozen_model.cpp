@@ -1,0 +1,167 @@
+#include "io/fusion/frozen_model.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "core/input_error.hpp"
+#include "core/model/design_matrix.hpp"
+#include "io/frozen_model.hpp"
+#include "io/fusion/names.hpp"
+#include "io/panel/read_cohort.hpp"
+#include "io/text.hpp"
+
+namespace panelboot::fusion {
+namespace {
+
+Json term_json(double coefficient, const Scaling& scaling) {
+  return {{"coefficient", coefficient}, {"mean", scaling.mean}, {"deviation", scaling.deviation}};
+}
+
+Json cutpoints_json(const FeatureScores& feature, const Cutpoints& cutpoints) {
+  const std::size_t count = cutpoints.size() / feature.vintages.size();
+  Json by_vintage = Json::object();
+  for (std::size_t v = 0; v < feature.vintages.size(); ++v) {
+    const double* own = &cutpoints[v * count];
+    if (!std::isnan(own[0])) by_vintage[feature.vintages[v]] = std::vector(own, own + count);
+  }
+  return by_vintage;
+}
+
+// The protocol of a study of one year, which reads what the model needs.
+Protocol protocol_of(const Json& model, int year) {
+  Protocol protocol{cohort_rules_from(model), year, year};
+  for (const auto& [column, term] : model.at("controls").items())
+    protocol.controls.push_back(column);
+  if (const Json& history = model.at("history"); !history.is_null()) {
+    const bool own = history.at("held_out") == name_of(HeldOutHistory::own);
+    protocol.history = {history.at("years"), history.at("prior_count"),
+                        own ? HeldOutHistory::own : HeldOutHistory::prior};
+  }
+  for (const auto& [column, feature] : model.at("features").items()) {
+    protocol.features.push_back({column, feature.at("vintage")});
+  }
+  protocol.bands = {static_cast<int>(model.at("features").front().at("effects").size()),
+                    model.at("reference_band")};
+  return protocol;
+}
+
+Cohort read_year(const Protocol& protocol, const std::filesystem::path& panel_file) {
+  DataRequest request = data_request(protocol);
+  std::erase_if(request.uses, [](const ColumnUse& use) {
+    return use.kind == ValueKind::count && use.required;  // that is, the year's own counts
+  });
+  Cohort cohort = read_cohort(panel_file, request);
+  cohort.columns[protocol.cohort.columns.count].values.resize(
+      cohort.areas.size() * cohort.years.size(), kMissing);
+  return cohort;
+}
+
+Cutpoints cutpoints_of(const Json& model, const Panel& panel, std::size_t f,
+                       const std::string& file) {
+  const Feature& feature = panel.protocol.features[f];
+  const Json& known = model.at("features").at(feature.column).at("cutpoints");
+  Cutpoints cutpoints;
+  for (const std::string& vintage : panel.features[f].vintages) {
+    if (!known.contains(vintage)) {
+      throw InputError(fmt::format(
+          "{}: column {} has the vintage \"{}\" in {}, for which the model has no cutpoints of {}",
+          file, feature.vintage, vintage, panel.protocol.last_year, feature.column));
+    }
+    for (int j = 0; j < panel.protocol.bands.count - 1; ++j)
+      cutpoints.push_back(known[vintage].at(j));
+  }
+  return cutpoints;
+}
+
+// Under `prior`, an area that the model was not trained on has no record.
+void forget_untrained_areas(Panel& panel, const Cohort& cohort, const Json& history) {
+  if (!history.contains("trained_areas")) return;
+  std::set<std::string> trained;
+  for (const Json& code : history["trained_areas"]) trained.insert(fold(code.get<std::string>()));
+  for (std::size_t a = 0; a < cohort.areas.size(); ++a) {
+    if (trained.contains(fold(cohort.areas[a].code))) continue;
+    panel.history.count[a] = panel.history.exposure[a] = 0;
+  }
+}
+
+}  // namespace
+
+Json frozen_model(const Panel& panel, const Cohort& cohort, const FoldResult& fold) {
+  const Protocol& protocol = panel.protocol;
+  const Learned& learned = fold.fits.learned;
+  const Fit& fit = fold.fits.of(kF, fold.outcome.selected);
+  auto coefficient = fit.coefficients.begin();
+  Json model = cohort_rules_json(protocol.cohort);
+  model["regions"] = cohort.regions;
+  model["selected_ratio"] = protocol.penalty.ratios.at(fold.outcome.selected);
+  model["alpha"] = fit.alpha;
+  model["intercept"] = *coefficient++;
+  for (int t = 0; t < learned.training_years; ++t) {
+    model["year_effects"][std::to_string(protocol.first_year + t)] = t > 0 ? *coefficient++ : 0.0;
+  }
+  model["controls"] = Json::object();
+  for (std::size_t k = 0; k < protocol.controls.size(); ++k) {
+    model["controls"][protocol.controls[k]] = term_json(*coefficient++, learned.baseline[k]);
+  }
+  Json history;
+  if (protocol.history) {
+    history = term_json(*coefficient, learned.baseline.back());
+    history.update({{"years", protocol.history->years},
+                    {"prior_count", protocol.history->prior_count},
+                    {"rate", learned.rate},
+                    {"held_out", name_of(protocol.history->held_out)}});
+    if (protocol.history->held_out == HeldOutHistory::prior) {
+      for (const Area& area : cohort.areas) history["trained_areas"].push_back(area.code);
+    }
+  }
+  model["history"] = history;
+  model["reference_band"] = protocol.bands.reference;
+  for (std::size_t f = 0; f < protocol.features.size(); ++f) {
+    model["features"][protocol.features[f].column] = {
+        {"effects", fold.outcome.effects[f]},
+        {"vintage", protocol.features[f].vintage},
+        {"cutpoints", cutpoints_json(panel.features[f], learned.features[f].cutpoints)}};
+  }
+  return model;
+}
+
+Forecast forecast(const Json& model, const std::filesystem::path& panel_file, int year) {
+  const Protocol protocol = protocol_of(model, year);
+  const Cohort cohort = read_year(protocol, panel_file);
+  known_regions(model, cohort, panel_file);
+  Panel panel(protocol, cohort);
+  forget_untrained_areas(panel, cohort, model.at("history"));
+
+  Learned learned{1};
+  std::vector coefficients{model.at("intercept").get<double>() + year_effect(model, year)};
+  const auto add_term = [&](const Json& term) {
+    learned.baseline.push_back({term.at("mean"), term.at("deviation")});
+    coefficients.push_back(term.at("coefficient"));
+  };
+  for (const Json& control : model.at("controls")) add_term(control);
+  if (protocol.history) {
+    add_term(model["history"]);
+    learned.rate = model["history"].at("rate");
+  }
+  for (std::size_t f = 0; f < protocol.features.size(); ++f) {
+    learned.features.push_back({cutpoints_of(model, panel, f, panel_file.string())});
+    const Json& effects = model["features"][protocol.features[f].column].at("effects");
+    for (int band = 1; band <= protocol.bands.count; ++band) {
+      if (band != protocol.bands.reference) coefficients.push_back(effects.at(band - 1));
+    }
+  }
+  const Terms terms(panel, panel.assessed_sample(std::vector(panel.regions, 1), 0, 1), Scope::path,
+                    learned, Areas::trained);
+  Design design = terms.design(kF);
+  for (Factor& factor : design.factors)
+    factor.ordered = false;  // the model holds effects, not steps
+  return make_forecast(cohort, protocol.cohort.columns, year,
+                       expected_counts(design, coefficients));
+}
+
+}  // namespace panelboot::fusion

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "core/fusion/protocol.hpp"
+#include "io/study.hpp"
+
+namespace panelboot::fusion {
+
+std::unique_ptr<Study> make_study(const Protocol& protocol, const Cohort& cohort);
+
+}  // namespace panelboot::fusion
