@@ -7,9 +7,13 @@
 #include <stdexcept>
 #include <string>
 
+#include "io/forecast.hpp"
+#include "io/panel/limits.hpp"
 #include "io/protocol/common.hpp"
+#include "io/simulated_panel.hpp"
 #include "mpi/world.hpp"
 #include "run/commands.hpp"
+#include "run/directory.hpp"
 #include "run/exit_status.hpp"
 
 namespace panelboot {
@@ -127,6 +131,50 @@ Action verify(CLI::App& command) {
   return [=] { return verify_run(*directory); };
 }
 
+Action predict(CLI::App& command) {
+  command.description("Expected counts for a year from the frozen model, as CSV");
+  command.footer("Example:\n  panelboot predict out/study --data panel.csv --year 2026 > 2026.csv");
+  const auto directory = std::make_shared<std::filesystem::path>();
+  add_directory(command, *directory);
+  const auto* panel = command.add_option("--data", "A panel with that year's exposure")
+                          ->required()
+                          ->type_name("PANEL.csv");
+  const auto* year = command.add_option("--year", "Its counts are not read")
+                         ->required()
+                         ->check(CLI::Range(0, kLastYear).description(""))
+                         ->type_name("Y");
+  return [=] {
+    const Forecast made =
+        forecast(*directory / kFrozenModelName, panel->as<std::string>(), year->as<int>());
+    for (const auto& area : made.exclusions) {
+      std::cerr << "Left out " << area.code << ": " << area.reason << '\n';
+    }
+    std::cout << to_csv(made.table);
+    return kDone;
+  };
+}
+
+Action simulate(CLI::App& command) {
+  command.description("Write a simulated panel with known effects");
+  command.footer("Example:\n  panelboot simulate --out simulated.csv --areas 500 --seed 7");
+  const auto options = std::make_shared<SimulationOptions>();
+  const auto* out =
+      command.add_option("--out", "The panel to write")->required()->type_name("PANEL.csv");
+  command.add_option("--areas", options->areas, "133 by default")
+      ->check(CLI::Range(1, kMaxAreas).description(""))
+      ->type_name("N");
+  command.add_option("--regions", options->regions, "9 by default")
+      ->check(CLI::Range(1, kMaxRegions).description(""))
+      ->type_name("G");
+  command.add_option("--seed", options->seed, "1 by default")
+      ->check(CLI::NonNegativeNumber.description(""))
+      ->type_name("S");
+  return [=] {
+    write_atomically(out->as<std::string>(), simulated_panel_csv(*options));
+    return kDone;
+  };
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app{"Runs registered studies of counts by area and year.", "panelboot"};
   app.set_version_flag("--version", "panelboot " PANELBOOT_VERSION);
@@ -149,6 +197,8 @@ int dispatch(int argc, char** argv) {
   add("report", report);
   add("replay", replay);
   add("verify", verify);
+  add("predict", predict);
+  add("simulate", simulate);
 
   try {
     app.parse(argc, argv);
