@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "io/dft/import.hpp"
 #include "io/forecast.hpp"
 #include "io/panel/limits.hpp"
 #include "io/protocol/common.hpp"
@@ -175,6 +176,34 @@ Action simulate(CLI::App& command) {
   };
 }
 
+Action import_dft(CLI::App& command) {
+  command.description("Build a panel from the Department for Transport's downloads");
+  command.footer(
+      "Example:\n"
+      "  panelboot import-dft --collisions collisions.csv --vehicles vehicles.csv \\\n"
+      "    --traffic local_authority_traffic.csv --join areas.csv --out panel.csv");
+  const auto options = std::make_shared<dft::ImportOptions>();
+  command.add_option("--collisions", options->collisions, "STATS19 collisions, unzipped")
+      ->required()
+      ->type_name("FILE");
+  command.add_option("--vehicles", options->vehicles, "STATS19 vehicles, for motor_collisions")
+      ->type_name("FILE");
+  command.add_option("--traffic", options->traffic, "Traffic by local authority and year")
+      ->required()
+      ->type_name("FILE");
+  command.add_option("--recode", options->recode, "Changed codes: source_code, code, kind")
+      ->type_name("MAP.csv");
+  command.add_option("--join", options->joins, "More columns, by code or by code and year")
+      ->type_name("TABLE.csv");
+  command.add_option("--out", options->out, "The panel to write")
+      ->required()
+      ->type_name("PANEL.csv");
+  return [=] {
+    std::cout << dft::import_panel(*options);
+    return kDone;
+  };
+}
+
 int dispatch(int argc, char** argv) {
   CLI::App app{"Runs registered studies of counts by area and year.", "panelboot"};
   app.set_version_flag("--version", "panelboot " PANELBOOT_VERSION);
@@ -199,6 +228,7 @@ int dispatch(int argc, char** argv) {
   add("verify", verify);
   add("predict", predict);
   add("simulate", simulate);
+  add("import-dft", import_dft);
 
   try {
     app.parse(argc, argv);

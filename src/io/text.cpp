@@ -1,5 +1,6 @@
 #include "io/text.hpp"
 
+#include <fmt/format.h>
 #include <openssl/asn1.h>
 
 #include <algorithm>
@@ -48,6 +49,8 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 }  // namespace
 
 std::string tidy(std::string_view text) {
+  if (std::ranges::all_of(text, [](char c) { return c > ' ' && c < 0x7f; }))
+    return std::string(text);
   std::string tidied;
   bool gap = false;
   while (!text.empty()) {
@@ -70,6 +73,13 @@ std::string fold(std::string_view text) {
   return folded;
 }
 
+std::string upper_case(std::string text) {
+  for (char& letter : text) {
+    if (letter >= 'a' && letter <= 'z') letter -= 'a' - 'A';
+  }
+  return text;
+}
+
 std::size_t utf8_length(std::string_view text) {
   std::size_t valid = 0;
   while (valid < text.size()) {
@@ -89,6 +99,18 @@ std::size_t utf8_length(std::string_view text) {
 std::string in_quotes(std::string_view text) {
   const std::size_t shown = utf8_length(text.substr(0, kLongestShown));
   return '"' + tidy(text.substr(0, shown)) + (shown < text.size() ? "...\"" : "\"");
+}
+
+std::string list_years(const std::set<int>& years) {
+  std::string list;
+  for (const int year : years) {
+    if (!years.contains(year - 1)) {
+      list += fmt::format("{}{}", list.empty() ? "" : ", ", year);
+    } else if (!years.contains(year + 1)) {
+      list += fmt::format("-{}", year);
+    }
+  }
+  return list;
 }
 
 std::string nearest(std::string_view name, std::span<const std::string> candidates) {

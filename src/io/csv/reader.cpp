@@ -33,7 +33,7 @@ std::string_view mark_name(char decimal_mark) { return decimal_mark == '.' ? "po
 
 }  // namespace
 
-CsvReader::CsvReader(const std::filesystem::path& file, std::span<const std::string> landmarks,
+CsvReader::CsvReader(const std::filesystem::path& file, const std::vector<std::string>& landmarks,
                      std::optional<char> decimal_mark)
     : source_(file.string()),
       stream_(open_input(file)),
@@ -50,7 +50,7 @@ CsvReader::CsvReader(const std::filesystem::path& file, std::span<const std::str
   }
 }
 
-std::optional<std::size_t> CsvReader::find(const std::string& name) {
+std::optional<std::size_t> CsvReader::find_one(const std::string& name) {
   const bool exact = std::ranges::count(header_, name) > 0;
   const std::string folded = fold(name);
   std::optional<std::size_t> found;
@@ -66,12 +66,17 @@ std::optional<std::size_t> CsvReader::find(const std::string& name) {
   return found;
 }
 
-std::size_t CsvReader::column(const std::vector<std::string>& names) {
-  std::string wanted;
+std::optional<std::size_t> CsvReader::find(const std::vector<std::string>& names) {
   for (const std::string& name : names) {
-    if (const auto found = find(name)) return *found;
-    wanted += (wanted.empty() ? "" : " or ") + in_quotes(name);
+    if (const auto found = find_one(name)) return found;
   }
+  return std::nullopt;
+}
+
+std::size_t CsvReader::column(const std::vector<std::string>& names) {
+  if (const auto found = find(names)) return *found;
+  std::string wanted;
+  for (const std::string& name : names) wanted += (wanted.empty() ? "" : " or ") + in_quotes(name);
   problems_.add(fmt::format("{}, line {}: there is no column {}; the nearest is {}", source_,
                             layout_.header_line, wanted, in_quotes(nearest(names[0], header_))));
   return 0;
@@ -171,6 +176,12 @@ void CsvReader::reject(std::size_t column, const std::string& problem) {
   problems_.add(problems_.full() ? "" : describe(column) + ' ' + problem);
 }
 
+void CsvReader::limit(std::size_t count, std::size_t most, std::string_view what) const {
+  if (count <= most) return;
+  throw InputError(
+      fmt::format("{}, line {}: more than the limit of {} {}", source_, line(), most, what));
+}
+
 void CsvReader::finish() {
   if (padded_line_ != 0 && exact_line_ != 0) {
     problems_.add(fmt::format(
@@ -186,7 +197,7 @@ void CsvReader::finish() {
   problems_.throw_if_any();
 }
 
-void read_csv(const std::filesystem::path& file, std::span<const std::string> landmarks,
+void read_csv(const std::filesystem::path& file, const std::vector<std::string>& landmarks,
               const std::function<void(CsvReader&)>& read) {
   CsvReader first(file, landmarks);
   read(first);

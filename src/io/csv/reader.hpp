@@ -5,7 +5,6 @@
 #include <fstream>
 #include <functional>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,14 +20,14 @@ class CsvReader {
  public:
   // The header is the row that has the most of `landmarks`. Unless it is given, the decimal mark is
   // the one that usually goes with the delimiter.
-  CsvReader(const std::filesystem::path& file, std::span<const std::string> landmarks,
+  CsvReader(const std::filesystem::path& file, const std::vector<std::string>& landmarks,
             std::optional<char> decimal_mark = {});
 
   const std::string& source() const { return source_; }
   const std::vector<std::string>& header() const { return header_; }
-  // In any letter case, unless the header has this very spelling.
-  std::optional<std::size_t> find(const std::string& name);
-  // The first of these names that the header has. If it has none, `next` throws.
+  // The first of these names that the header has: in any letter case, unless it has that very one.
+  std::optional<std::size_t> find(const std::vector<std::string>& names);
+  // As `find`, but if there is none, `next` throws.
   std::size_t column(const std::vector<std::string>& names);
 
   // Moves to the next row of data, past blank rows, notes and repeats of the header.
@@ -49,13 +48,17 @@ class CsvReader {
   // Notes that this row's cell `problem`, as in "is negative".
   void reject(std::size_t column, const std::string& problem);
   std::string place(std::size_t line, std::size_t column) const;
+  // The place and value of this row's cell.
+  std::string describe(std::size_t column) const;
+  // Throws at once if `count` is past the limit.
+  void limit(std::size_t count, std::size_t most, std::string_view what) const;
   Problems& problems() { return problems_; }
   void finish();
 
  private:
+  std::optional<std::size_t> find_one(const std::string& name);
   bool is_data();
   void check_quotes() const;
-  std::string describe(std::size_t column) const;
 
   std::string source_;
   std::ifstream stream_;
@@ -81,7 +84,7 @@ class CsvReader {
 
 // Has `read` take in the file, and throws its problems. A file has one decimal mark, which only the
 // numbers read can tell: if the first guess was wrong, `read` is called once more, to start afresh.
-void read_csv(const std::filesystem::path& file, std::span<const std::string> landmarks,
+void read_csv(const std::filesystem::path& file, const std::vector<std::string>& landmarks,
               const std::function<void(CsvReader&)>& read);
 
 }  // namespace panelboot

@@ -9,7 +9,6 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "core/input_error.hpp"
 #include "core/missing.hpp"
 #include "io/csv/number.hpp"
 #include "io/csv/reader.hpp"
@@ -63,7 +62,7 @@ class RowReader {
   }
 
   void read_row() {
-    limit(++rows_, kMaxPanelRows, "rows");
+    csv_.limit(++rows_, kMaxPanelRows, "rows");
     if (is_missing_mark(csv_[area_]) && is_missing_mark(csv_[year_]) && has_no_values()) return;
     const std::string code = text(area_);
     if (code.empty()) {
@@ -117,15 +116,8 @@ class RowReader {
     });
   }
 
-  void limit(std::size_t count, std::size_t most, std::string_view what) const {
-    if (count <= most) return;
-    csv_.problems().throw_if_any();
-    throw InputError(fmt::format("{}, line {}: more than the limit of {} {}", csv_.source(),
-                                 csv_.line(), most, what));
-  }
-
   std::string text(std::size_t column) const {
-    limit(csv_[column].size(), kMaxNameBytes, "bytes in a code, name or label");
+    csv_.limit(csv_[column].size(), kMaxNameBytes, "bytes in a code, name or label");
     return tidy_code(csv_[column]);
   }
 
@@ -133,9 +125,9 @@ class RowReader {
     const auto [found, is_new] = areas_.try_emplace(key, panel_.areas.size());
     if (is_new) {
       const std::size_t slots = areas_.size() * panel_.years.size();
-      limit(areas_.size(), kMaxAreas, "areas");
-      limit(slots * panel_.columns.size(), kMaxPanelValues,
-            "values (areas x years x columns read)");
+      csv_.limit(areas_.size(), kMaxAreas, "areas");
+      csv_.limit(slots * panel_.columns.size(), kMaxPanelValues,
+                 "values (areas x years x columns read)");
       panel_.areas.push_back({.key = key, .excluded = excluded_.contains(key)});
       panel_.lines.resize(slots);
       for (PanelColumn& column : panel_.columns) column.values.resize(slots, kMissing);
@@ -172,7 +164,7 @@ class RowReader {
     const std::string name = numeric ? fmt::to_string(*numeric) : fold(text(column.index));
     const std::size_t index = std::ranges::find(column.labels, name) - column.labels.begin();
     if (index == column.labels.size()) {
-      limit(index + 1, kMaxLabels, "different labels in " + in_quotes(column.name));
+      csv_.limit(index + 1, kMaxLabels, "different labels in " + in_quotes(column.name));
       column.labels.push_back(name);
     }
     return index;

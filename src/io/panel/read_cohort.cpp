@@ -20,19 +20,6 @@ namespace {
 
 using Members = std::vector<std::size_t>;  // the cohort's areas in order, as the panel numbers them
 
-// Such as "2016, 2018-2020".
-std::string list_years(const std::set<int>& years) {
-  std::string list;
-  for (const int year : years) {
-    if (!years.contains(year - 1)) {
-      list += fmt::format("{}{}", list.empty() ? "" : ", ", year);
-    } else if (!years.contains(year + 1)) {
-      list += fmt::format("-{}", year);
-    }
-  }
-  return list;
-}
-
 // Empty for an area of the cohort.
 std::string exclusion_reason(const Panel& panel, const DataRequest& request, std::size_t area) {
   if (panel.areas[area].excluded) return "listed in exclude_areas";

@@ -1,0 +1,129 @@
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <bit>
+#include <cmath>
+#include <random>
+#include <sstream>
+
+#include "io/csv/number.hpp"
+#include "io/csv/tokeniser.hpp"
+#include "io/input_files.hpp"
+#include "io/sha256.hpp"
+#include "io/text.hpp"
+
+namespace panelboot {
+namespace {
+
+TEST(Number, ReadsEverySpelling) {
+  const std::vector<std::tuple<std::string, char, double>> cases{{"136.0", '.', 136},
+                                                                 {"9e+05", '.', 9e5},
+                                                                 {"1,5E-03", ',', 0.0015},
+                                                                 {"1,234,567.5", '.', 1234567.5},
+                                                                 {"1.234.567,5", ',', 1234567.5},
+                                                                 {"1 234,5", ',', 1234.5},
+                                                                 {"1\u202f234", ',', 1234},
+                                                                 {"1'234.5", '.', 1234.5},
+                                                                 {"\u22120.25", '.', -0.25},
+                                                                 {"+.5", '.', 0.5},
+                                                                 {"5.", '.', 5},
+                                                                 {"96.91%", '.', 0.9691},
+                                                                 {"\u00a07 ", '.', 7},
+                                                                 {"1,234", '.', 1234},
+                                                                 {"1,234", ',', 1.234}};
+  for (const auto& [text, mark, value] : cases) EXPECT_EQ(parse_number(text, mark), value) << text;
+  EXPECT_FALSE(std::signbit(parse_number("-0.0", '.').value_or(-1)));
+}
+
+TEST(Number, RefusesWhatIsNoFiniteNumber) {
+  for (const char* text : {"",      "-",     ".",    "e5",   "1e",    "inf",      "nan",
+                           "0x10",  "1e999", "12a",  "1,23", "0,123", "1234,567", "1,234 567",
+                           "1.2.3", "--1",   "1e2%", "(5)",  "<5",    "1 2",      "1,"}) {
+    EXPECT_EQ(parse_number(text, '.'), std::nullopt) << text;
+  }
+}
+
+TEST(Number, GivesBackAnyDoubleUnderEitherMark) {
+  std::mt19937_64 random(1);
+  for (int i = 0; i < 5000; ++i) {
+    const auto value = std::bit_cast<double>(random());
+    if (!std::isnormal(value)) continue;
+    std::string text = fmt::format("{:.17e}", value);
+    EXPECT_EQ(parse_number(text, '.'), value);
+    EXPECT_EQ(parse_number(replaced(text, ".", ","), ','), value);
+  }
+}
+
+TEST(Number, KnowsTheMarksForMissingButNotTheDashThatMayMeanNil) {
+  for (const char* mark : {"", " ", "NA", "NaN", "#N/A", "[x]", "[Z]", ":", ".."}) {
+    EXPECT_TRUE(is_missing_mark(mark)) << mark;
+  }
+  for (const char* text : {"-", "0", "North"}) EXPECT_FALSE(is_missing_mark(text)) << text;
+}
+
+TEST(Code, LosesOnlyThePointThatPandasAdds) {
+  EXPECT_EQ(tidy_code(" 1001.0"), "1001");
+  for (const char* code : {"007", "1.10", "A1.0", ".0"}) EXPECT_EQ(tidy_code(code), code);
+}
+
+// Rows of random cells, quoted as RFC 4180 has it, across many of the tokeniser's blocks.
+TEST(Tokeniser, GivesBackEveryCellAndItsLine) {
+  const std::vector<std::string> pieces{"a",  "é",   ",",    "\"",
+                                        "\n", " b ", "12.5", repeated("long", 300)};
+  std::mt19937 random(3);
+  for (const std::string ending : {"\n", "\r\n", "\r"}) {
+    std::vector<std::pair<std::size_t, std::vector<std::string>>> rows;
+    std::string text;
+    for (std::size_t line = 1; rows.size() < 600; ++line) {
+      auto& [start, cells] = rows.emplace_back(line, std::vector<std::string>(random() % 4));
+      for (std::string& cell : cells) {
+        text += &cell == cells.data() ? "\"" : ",\"";
+        for (auto length = random() % 4; length > 0; --length) {
+          const std::string& piece = pieces[random() % pieces.size()];
+          cell += piece;
+          text += piece == "\"" ? "\"\"" : piece;
+          line += piece == "\n";
+        }
+        text += '"';
+      }
+      text += ending;
+    }
+    std::istringstream rest(text.substr(1000));
+    Tokeniser tokeniser("t.csv", ',', std::string_view(text).substr(0, 1000), &rest);
+    CsvRow row;
+    for (const auto& [line, cells] : rows) {
+      ASSERT_TRUE(tokeniser.next(row));
+      ASSERT_EQ(row.line, line);
+      ASSERT_EQ(row.size(), cells.size());
+      for (std::size_t c = 0; c < cells.size(); ++c) ASSERT_EQ(row[c], cells[c]);
+    }
+    EXPECT_FALSE(tokeniser.next(row));
+  }
+}
+
+TEST(Text, FindsWhereUtf8Ends) {
+  EXPECT_EQ(utf8_length("Ynys Môn \U0001F697"), 14);
+  for (const char* bad :
+       {"\xf4n", "\xc0\x80", "\xed\xa0\x80", "\xf4\x90\x80\x80", "\xe2\x82", "\x80"}) {
+    EXPECT_EQ(utf8_length(std::string("0123456789") + bad), 10);
+  }
+  EXPECT_EQ(utf8_length(std::string_view("abc\0defghij", 11)), 3);
+}
+
+TEST(Text, QuotesSafelyForATerminal) {
+  EXPECT_EQ(in_quotes("a\x1b[2J\nb"), "\"a [2J b\"");
+  EXPECT_EQ(in_quotes('a' + repeated("é", 40)), "\"a" + repeated("é", 29) + "...\"");
+}
+
+TEST(Text, ListsYearsInRuns) { EXPECT_EQ(list_years({2016, 2018, 2019, 2020}), "2016, 2018-2020"); }
+
+TEST(Sha256, GivesTheValuesOfFips180) {
+  EXPECT_EQ(sha256("abc"), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+  const InputFiles files;
+  EXPECT_EQ(sha256_of_file(files.write("a", std::string(1'000'000, 'a'))),
+            "cdc76e5c9914fb9281a1c7e284d73e67f1809a48a497200e046d39ccc7112cd0");
+  EXPECT_THROW(sha256_of_file(files.path("absent")), std::runtime_error);
+}
+
+}  // namespace
+}  // namespace panelboot
