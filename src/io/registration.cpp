@@ -3,6 +3,7 @@
 #include <functional>
 #include <utility>
 
+#include "core/model/fingerprint.hpp"
 #include "io/fusion/protocol.hpp"
 #include "io/fusion/study.hpp"
 #include "io/panel/cohort_datasets.hpp"
@@ -73,6 +74,7 @@ Registration enrol(const Document& document, std::optional<Solver> solver,
   registration.identity = cohort_hashes(registration.cohort, design.request.awaited_year);
   registration.identity["protocol"] = meaning_hash(registration.protocol);
   registration.identity["solver"] = solver_name(design.solver);
+  registration.identity["arithmetic fingerprint"] = sha256(arithmetic_fingerprint());
   return registration;
 }
 
