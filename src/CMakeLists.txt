@@ -2,13 +2,12 @@
 function(panelboot_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(panelboot_${name} STATIC ${sources})
-  target_include_directories(panelboot_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+  target_include_directories(panelboot_${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(panelboot_${name} PUBLIC fmt::fmt)
 endfunction()
 
 panelboot_library(core)
-target_link_libraries(panelboot_core PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>
-                                             $<BUILD_INTERFACE:LBFGSpp::LBFGSpp>)
+target_link_libraries(panelboot_core PRIVATE Eigen3::Eigen LBFGSpp::LBFGSpp)
 target_compile_options(panelboot_core PRIVATE -fno-math-errno -ffp-contract=fast)
 if(PANELBOOT_ARCH)
   target_compile_options(panelboot_core PRIVATE -march=${PANELBOOT_ARCH})
@@ -16,8 +15,8 @@ endif()
 
 panelboot_library(io)
 target_link_libraries(panelboot_io
-  PUBLIC panelboot_core $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
-  PRIVATE HDF5::HDF5 OpenSSL::Crypto LibCSV::LibCSV $<BUILD_INTERFACE:XXHash::XXHash>)
+  PUBLIC panelboot_core nlohmann_json::nlohmann_json
+  PRIVATE HDF5::HDF5 OpenSSL::Crypto LibCSV::LibCSV XXHash::XXHash)
 target_compile_definitions(panelboot_io PUBLIC PANELBOOT_VERSION="${PROJECT_VERSION}")
 
 panelboot_library(mpi)
@@ -31,3 +30,15 @@ target_link_options(panelboot_run INTERFACE LINKER:--undefined=panelboot_check_c
 if(PANELBOOT_ARCH)
   set_property(SOURCE run/cpu_check.cpp PROPERTY COMPILE_OPTIONS -march=${PANELBOOT_ARCH})
 endif()
+
+# The installed library. It is shared and keeps all else to itself, so that a program which uses it
+# needs no other package, and meets none of our symbols or instruction sets.
+add_library(panelboot_bootstrap SHARED panelboot/bootstrap.cpp)
+add_library(panelboot::panelboot ALIAS panelboot_bootstrap)
+target_link_libraries(panelboot_bootstrap PRIVATE panelboot_run)
+target_link_options(panelboot_bootstrap PRIVATE LINKER:--exclude-libs,ALL)
+target_include_directories(panelboot_bootstrap INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+target_compile_features(panelboot_bootstrap INTERFACE cxx_std_20)
+set_target_properties(panelboot_bootstrap PROPERTIES
+  OUTPUT_NAME panelboot EXPORT_NAME panelboot VISIBILITY_INLINES_HIDDEN ON
+  SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

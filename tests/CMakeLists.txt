@@ -17,7 +17,7 @@ target_compile_options(core_tests PRIVATE $<TARGET_PROPERTY:panelboot_core,COMPI
 panelboot_tests(io)
 
 add_executable(toy end_to_end/toy.cpp)
-target_link_libraries(toy PRIVATE panelboot_run)
+target_link_libraries(toy PRIVATE panelboot::panelboot)
 target_compile_options(toy PRIVATE -O0)
 
 # One test per file. A file in which anything skipped, and nothing failed, is listed as skipped.

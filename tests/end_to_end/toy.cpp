@@ -1,5 +1,5 @@
 // A statistic for tests of the runner: toy DIR REPLICATES [MILLISECONDS a replicate].
-// TOY_FAULT=throw, exhaust or drift makes a process go wrong in that way.
+// TOY_FAULT=throw, exhaust or drift makes a process go wrong in that way; TOY_NO_LOCK is --no-lock.
 
 #include <algorithm>
 #include <cstdlib>
@@ -7,10 +7,10 @@
 #include <string>
 #include <thread>
 
-#include "run/bootstrap.hpp"
+#include "panelboot/bootstrap.hpp"
 
 int main(int argc, char** argv) {
-  const std::chrono::duration<double, std::milli> pause(argc > 3 ? std::atof(argv[3]) : 0);
+  const std::chrono::duration<double, std::milli> pause(argc > 3 ? std::stod(argv[3]) : 0);
   const char* variable = std::getenv("TOY_FAULT");
   const std::string fault = variable ? variable : "";
 
@@ -27,7 +27,9 @@ int main(int argc, char** argv) {
     if (fault == "drift") values[0] += 0x1p-52;
     return {};
   };
-  return panelboot::bootstrap(statistic,
-                              {.directory = argv[1], .seed = 7, .replicates = std::atoi(argv[2])})
-      .exit_status;
+  const panelboot::BootstrapRun run{.directory = argv[1],
+                                    .seed = 7,
+                                    .replicates = std::stoi(argv[2]),
+                                    .lock = std::getenv("TOY_NO_LOCK") == nullptr};
+  return panelboot::bootstrap(statistic, run).exit_status;
 }

@@ -1,4 +1,4 @@
-#include "run/bootstrap.hpp"
+#include "panelboot/bootstrap.hpp"
 
 #include <fmt/format.h>
 

@@ -1,0 +1,36 @@
+include(CMakePackageConfigHelpers)
+
+# The demo finds the program at ../../bin, so these two places are fixed.
+set(data share/panelboot)
+install(TARGETS panelboot DESTINATION bin)
+install(PROGRAMS scripts/demo DESTINATION ${data} OPTIONAL)
+install(DIRECTORY protocols jobs examples DESTINATION ${data})
+install(FILES LICENSE README.md CHANGELOG.md TYPE DOC OPTIONAL)
+install(DIRECTORY docs TYPE DOC)
+
+# Made when installing, so that a node which cannot run the build can still make it.
+install(CODE "set(panel \"\${CMAKE_INSTALL_PREFIX}/${data}/examples/simulated-panel.csv\")")
+install(CODE [[
+  message(STATUS "Simulating: $ENV{DESTDIR}${panel}")
+  execute_process(COMMAND "$<TARGET_FILE:panelboot>" simulate --out "$ENV{DESTDIR}${panel}")
+  list(APPEND CMAKE_INSTALL_MANIFEST_FILES "${panel}")
+]])
+
+set(package ${CMAKE_INSTALL_LIBDIR}/cmake/panelboot)
+install(TARGETS panelboot_bootstrap EXPORT panelboot INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES src/panelboot/bootstrap.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/panelboot)
+install(EXPORT panelboot NAMESPACE panelboot:: FILE panelboot-config.cmake DESTINATION ${package})
+write_basic_package_version_file(panelboot-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/panelboot-config-version.cmake DESTINATION ${package})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The panelboot maintainers")
+set(CPACK_PACKAGE_DESCRIPTION
+    "Runs studies of counts by area and year over MPI, into a resumable HDF5 archive.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS openmpi-bin)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+include(CPack)
