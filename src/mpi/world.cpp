@@ -67,7 +67,7 @@ World::World() {
     if (processes ? *processes == 1 : !wired) return;
     if (processes && !wired) throw separate_launch(*processes);
     // Ranks that share a host need no network, and Open MPI takes 0.2 s to probe for one.
-    if (processes == launcher_number({"OMPI_COMM_WORLD_LOCAL_SIZE"})) {
+    if (processes && processes == launcher_number({"OMPI_COMM_WORLD_LOCAL_SIZE"})) {
       setenv("OMPI_MCA_pml", "ob1", 0);
       setenv("OMPI_MCA_btl", "^ofi,openib,uct,usnic", 0);
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <csignal>
 #include <iostream>
+#include <limits>
 #include <map>
 #include <memory>
 #include <stdexcept>
@@ -23,6 +24,7 @@ namespace {
 
 // How often a task is handed out before its record's absence is put down to the file system.
 constexpr int kMostRounds = 3;
+constexpr int kNoLimit = std::numeric_limits<int>::max();
 
 class Run {
  public:
@@ -76,13 +78,14 @@ class Run {
     started_ = true;
     log(fmt::format("panelboot {} on {} rank(s), rank 0 on {}", PANELBOOT_VERSION, world_.size(),
                     host_name()));
+    const Replacement replacement(directory_->archive());  // also clears one that a kill left
     if (archive_ && archive_->layout().plan == plan_checksum(plan)) {
       find_pending(archive_.get());
-      if (!pending_.empty()) directory_->withdraw();
-      if (!pending_.empty()) archive_->write_results({});
+      if (pending_.empty()) return;
+      directory_->withdraw();
+      archive_->write_results({});
       return;
     }
-    const Replacement replacement(directory_->archive());
     Archive::create(replacement.draft(), plan, archive_.get());
     directory_->withdraw();
     replacement.commit();
@@ -225,9 +228,9 @@ int run_job(Job& job, const RunOptions& options) {
   try {
     // MPI can start only once, so it ends with the process.
     static const World world;
-    if (const auto left = world.root() ? allocation_time_left() : std::nullopt) {
-      stop.limit_time(*left);
-    }
+    const auto left = world.root() ? allocation_time_left() : std::nullopt;
+    const int seconds = world.minimum(left ? static_cast<int>(left->count()) : kNoLimit);
+    if (seconds != kNoLimit) stop.limit_time(Seconds(seconds));
     return run_in(world, job, options);
   } catch (...) {
     return report_error(launcher_rank() == 0);

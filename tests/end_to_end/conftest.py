@@ -1,12 +1,17 @@
 """Fixtures that run the built program as a user would."""
 
+import contextlib
 import hashlib
 import json
 import os
+import re
+import shutil
 import signal
 import subprocess
+import time
 from pathlib import Path
 
+import h5py
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -23,7 +28,7 @@ ENVIRONMENT |= {
 
 
 class Program:
-    """A program to run alone, under mpirun with `ranks`, or after the words of `prefix`."""
+    """A program to run alone or under mpirun with `ranks`, after the words of `prefix` if any."""
 
     def __init__(self, path):
         self.path = path
@@ -63,6 +68,42 @@ class Program:
                 process.wait()
 
 
+def wait_for(condition, timeout=60):
+    """The first true value of `condition`."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.002)
+    return value
+
+
+def require(*programs, as_root=False):
+    """Skips the test unless it has these programs, and root if it needs that."""
+    if missing := [program for program in programs if not shutil.which(program)]:
+        pytest.skip(f"needs {', '.join(missing)}")
+    if as_root and os.geteuid() != 0:
+        pytest.skip("needs root")
+
+
+def rank_pids(launcher):
+    """The process id of each rank that an mpirun has started so far, by rank."""
+    found = {}
+    with contextlib.suppress(OSError):
+        for child in Path(f"/proc/{launcher.pid}/task/{launcher.pid}/children").read_text().split():
+            environment = Path(f"/proc/{child}/environ").read_bytes()
+            if rank := re.search(rb"OMPI_COMM_WORLD_RANK=(\d+)", environment):
+                found[int(rank[1])] = int(child)
+    return found
+
+
+def archived(directory):
+    """How many replicates plain h5py finds in a run that may be going on."""
+    if not (directory / "results.h5").exists():
+        return 0
+    with h5py.File(directory / "results.h5") as archive:
+        return int((archive["replicates/records"][:, -3] != 0).sum())
+
+
 def program_fixture(path):
     program = Program(path)
     yield program
@@ -79,6 +120,33 @@ def panelboot():
 def toy():
     """The same for toy.cpp, whose tasks take as long, and go as wrong, as a test asks."""
     yield from program_fixture(BUILD / "tests" / "toy")
+
+
+@pytest.fixture(scope="session")
+def toy_run(toy, tmp_path_factory):
+    """The directory of an undisturbed toy run of 200 replicates. Copy it before changing it."""
+    out = tmp_path_factory.mktemp("toy") / "out"
+    toy(out, 200)
+    return out
+
+
+@pytest.fixture(scope="module")
+def network():
+    """network(name) makes a network namespace, and returns the words that run a command in it."""
+    require("ip", as_root=True)
+    made = []
+
+    def make(name):
+        name = f"panelboot-{os.getpid()}-{name}"
+        if subprocess.run(["ip", "netns", "add", name], capture_output=True).returncode != 0:
+            pytest.skip("may not make a network namespace")
+        made.append(name)
+        subprocess.run(["ip", "-n", name, "link", "set", "lo", "up"], check=True)
+        return ["ip", "netns", "exec", name]
+
+    yield make
+    for name in made:
+        subprocess.run(["ip", "netns", "delete", name], check=True)
 
 
 @pytest.fixture(scope="session")
