@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from .cohort import Floats, Rows
-from .fusion_design import Design, indicators
+from .fusion_design import Design, FoldFailure, indicators
 from .fusion_solver import Fit, Problem, solve
 
 
@@ -12,6 +12,8 @@ class FusionPath:
     """Coefficients are B's, then each feature's adjacent differences."""
 
     def __init__(self, design: Design) -> None:
+        if not design.training.of(design.cohort.count).any():
+            raise FoldFailure("the training rows have no events")
         self.design = design
         self.count = design.protocol["bands"]["count"]
         self.reference = design.protocol["bands"]["reference"] - 1

@@ -50,9 +50,11 @@ def solve(problem: Problem, start: Fit, penalty: float = 0, penalised: int = 0) 
 
     def objective(theta: Floats) -> tuple[float, Floats]:
         value, slope, by_log_alpha = problem.objective(coefficients(theta), theta[-1])
-        gradient = np.concatenate(
-            (slope[:free], penalty + slope[free:], penalty - slope[free:], [by_log_alpha])
-        )
+        gradient = np.empty_like(theta)
+        gradient[:size] = slope
+        gradient[free:size] += penalty
+        gradient[size:-1] = penalty - slope[free:]
+        gradient[-1] = by_log_alpha
         return value + penalty * theta[free:-1].sum(), gradient
 
     lower = np.r_[np.full(free, -np.inf), np.zeros(2 * penalised), LOG_ALPHA_BOUNDS[0]]
