@@ -1,16 +1,13 @@
 """The calibration study but for Moran's permutations, under the keys of summary.json."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from .calibration_fit import Candidate, Structure
-from .cohort import Floats, Protocol, Rows, read_cohort
-from .model import deviance
+from .cohort import Floats, Protocol, Rows, Summary, read_cohort
+from .model import assess
 from .spatial import centroids, morans_i, spatial_folds
-
-Summary = dict[str, Any]
 
 
 class Calibration:
@@ -86,7 +83,7 @@ class Calibration:
             total = 0.0
             for training, held in splits:
                 mu = self._fit(structure, family, training).predict(held)
-                total += deviance(held.of(self.cohort.count), mu, held.weight)
+                total += assess(self.cohort, held, mu).deviance
             return total / sum(len(held.area) for _, held in splits)
 
         ends = range(1, len(years))

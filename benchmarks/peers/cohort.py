@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Protocol = dict[str, Any]
+Summary = dict[str, Any]
 
 
 @dataclass(frozen=True)

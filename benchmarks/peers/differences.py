@@ -1,7 +1,7 @@
 """How far panelboot's summary is from a peer's."""
 
 from collections.abc import Iterator
-from math import inf
+from math import inf, isnan
 
 SMALL = 1e-2  # below which a difference counts as absolute: an alpha or a Moran's I may be near 0
 
@@ -15,6 +15,8 @@ def differences(theirs: object, ours: object, place: str = "") -> Iterator[tuple
         for index, (their, our) in enumerate(zip(theirs, ours, strict=True)):
             yield from differences(their, our, f"{place}/{index}")
     elif isinstance(theirs, float) and isinstance(ours, float | int):
-        yield abs(ours - theirs) / max(abs(theirs), SMALL), place
+        small = 100 * SMALL if "percent" in place else SMALL
+        difference = abs(ours - theirs) / max(abs(theirs), small)
+        yield inf if isnan(difference) else difference, place
     else:
         yield 0 if theirs == ours else inf, place

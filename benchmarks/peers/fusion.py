@@ -1,4 +1,4 @@
-"""One bootstrap replicate of the fusion study: every temporal fold, tuned and assessed."""
+"""The fusion study's folds, each tuned and assessed, and the replicates that repeat them."""
 
 from dataclasses import dataclass
 
@@ -7,93 +7,108 @@ import numpy as np
 from .cohort import Cohort, Floats, Ints, Protocol, Rows
 from .fusion_design import Design, FoldFailure
 from .fusion_path import FusionPath
-from .fusion_solver import Fit
-from .model import deviance
+from .model import Scores, assess
+from .problem import Fit, Solver
 
 MODELS = ("B", "C-linear", "C-smooth", "DE", "Q", "F")
 
 
 @dataclass(frozen=True)
-class Result:
-    deviances: dict[str, float]  # by model
-    ratios: list[float]  # selected, by fold
+class Fold:
+    path: FusionPath
+    inner_deviance: Floats
+    eligible: list[bool]
+    selected: int
+    fits: dict[str, Fit]  # by model, as are the scores
+    scores: dict[str, Scores]
 
 
-def draws(protocol: Protocol, cohort: Cohort, replicates: int) -> Ints:
-    regions = len(cohort.regions)
-    generator = np.random.default_rng(protocol["bootstrap"]["seed"])
-    return generator.integers(0, regions, size=(replicates, regions))
+@dataclass(frozen=True)
+class Fusion:
+    protocol: Protocol
+    cohort: Cohort
+    solve: Solver
 
+    def draws(self, replicates: int) -> Ints:
+        regions = len(self.cohort.regions)
+        generator = np.random.default_rng(self.protocol["bootstrap"]["seed"])
+        return generator.integers(0, regions, size=(replicates, regions))
 
-def replicate(protocol: Protocol, cohort: Cohort, draw: Ints) -> Result | None:
-    """None if a fold fails."""
-    copies = np.bincount(draw, minlength=len(cohort.regions))[cohort.region].astype(float)
-    first = protocol["years"]["first"]
-    try:
-        folds = [
-            fold(protocol, cohort, copies, range(first, year), cohort.rows(copies, [year]))
-            for year in protocol["assessment_years"]
-        ]
-    except FoldFailure:
-        return None
-    pooled = {model: sum(each.deviances[model] for each in folds) for model in MODELS}
-    return Result(pooled, [ratio for each in folds for ratio in each.ratios])
+    def replicate(self, draw: Ints) -> list[Fold] | None:
+        """None if a fold fails."""
+        copies = np.bincount(draw, minlength=len(self.cohort.regions))[self.cohort.region]
+        try:
+            return [self.temporal(year, 1.0 * copies) for year in self.protocol["assessment_years"]]
+        except FoldFailure:
+            return None
 
+    def temporal(self, year: int, copies: Floats) -> Fold:
+        years = range(self.protocol["years"]["first"], year)
+        return self._fold(copies, years, self.cohort.rows(copies, [year]))
 
-def fold(protocol: Protocol, cohort: Cohort, copies: Floats, years: range, held: Rows) -> Result:
-    inner_deviance, inner_converged = tune(protocol, cohort, copies, years)
-    design = Design(protocol, cohort, cohort.rows(copies, years))
-    path = FusionPath(design)
-    eligible = np.flatnonzero(
-        [
-            converged and fit.converged and supported(path, fit)
+    def geographic(self, region: int) -> Fold:
+        first, last = self.protocol["years"]["first"], self.protocol["years"]["last"]
+        held = 1.0 * (self.cohort.region == region)
+        return self._fold(1 - held, range(first, last + 1), self.cohort.rows(held, [last]))
+
+    def select(self, inner_deviance: Floats, eligible: list[bool]) -> int:
+        if not any(eligible):
+            raise FoldFailure("no ratio is eligible")
+        limit = (1 + self.protocol["tuning"]["tolerance"]) * inner_deviance[eligible].min()
+        return int(np.argmax((inner_deviance <= limit) & eligible))
+
+    def _fold(self, copies: Floats, years: range, held: Rows) -> Fold:
+        inner_deviance, inner_converged = self._tune(copies, years)
+        path = self._path(copies, years)
+        eligible = [
+            bool(converged and fit.converged and supported(path, fit))
             for converged, fit in zip(inner_converged, path.fits, strict=True)
         ]
-    )
-    if not eligible.size:
-        raise FoldFailure("no ratio is eligible")
-    limit = (1 + protocol["tuning"]["tolerance"]) * inner_deviance[eligible].min()
-    selected = eligible[inner_deviance[eligible] <= limit][0]
+        selected = self.select(inner_deviance, eligible)
 
-    x = path.columns(held)
-    models = {"B": (path.fits[0], x), "DE": (path.fits[-1], x), "F": (path.fits[selected], x)}
-    for name, terms in {
-        "C-linear": design.linear,
-        "C-smooth": design.smooth,
-        "Q": path.pairs,
-    }.items():
-        fit = path.fit_comparator(terms(design.training))
-        models[name] = fit, np.hstack([design.baseline(held), terms(held)])
-    if not all(fit.converged for fit, _ in models.values()):
-        raise FoldFailure("a comparator did not converge")
-    deviances = {name: assess(cohort, held, *model) for name, model in models.items()}
-    return Result(deviances, [protocol["penalty"]["ratios"][selected]])
+        fits = {"B": path.fits[0], "DE": path.fits[-1], "F": path.fits[selected]}
+        x = dict.fromkeys(fits, path.columns(held))
+        for model, terms in path.comparators.items():
+            fits[model] = path.fit_comparator(terms(path.design.training))
+            x[model] = np.hstack([path.design.baseline(held), terms(held)])
+        if not all(fit.converged for fit in fits.values()):
+            raise FoldFailure("a comparator did not converge")
+        scores = {model: self._assess(held, fits[model], x[model]) for model in MODELS}
+        return Fold(path, inner_deviance, eligible, selected, fits, scores)
+
+    def _tune(self, copies: Floats, years: range) -> tuple[Floats, list[bool]]:
+        """Each ratio's inner deviance, and whether all its inner fits converged."""
+        regions = np.unique(self.cohort.region[copies > 0])
+        if len(regions) < 2:
+            raise FoldFailure("tuning needs two regions")
+        blocks = min(self.protocol["tuning"]["blocks"], len(regions))
+        deviances, converged = [], []
+        for block in range(blocks):
+            inside = np.isin(self.cohort.region, regions[block::blocks])
+            path = self._path(copies * ~inside, years)
+            held = self.cohort.rows(copies * inside, [years[-1]])
+            x = path.columns(held)
+            deviances.append([self._assess(held, fit, x).deviance for fit in path.fits])
+            converged.append([fit.converged for fit in path.fits])
+        return np.sum(deviances, axis=0), list(np.all(converged, axis=0))
+
+    def _path(self, copies: Floats, years: range) -> FusionPath:
+        design = Design(self.protocol, self.cohort, self.cohort.rows(copies, years))
+        return FusionPath(design, self.solve)
+
+    def _assess(self, rows: Rows, fit: Fit, x: Floats) -> Scores:
+        return assess(self.cohort, rows, rows.of(self.cohort.exposure) * np.exp(x @ fit.beta))
 
 
-def tune(
-    protocol: Protocol, cohort: Cohort, copies: Floats, years: range
-) -> tuple[Floats, list[bool]]:
-    """Each ratio's inner deviance, and whether all its inner fits converged."""
-    regions = np.unique(cohort.region[copies > 0])
-    if len(regions) < 2:
-        raise FoldFailure("tuning needs two regions")
-    blocks = min(protocol["tuning"]["blocks"], len(regions))
-    deviances, converged = [], []
-    for block in range(blocks):
-        inside = np.isin(cohort.region, regions[block::blocks])
-        path = FusionPath(Design(protocol, cohort, cohort.rows(copies * ~inside, years)))
-        held = cohort.rows(copies * inside, [years[-1]])
-        x = path.columns(held)
-        deviances.append([assess(cohort, held, fit, x) for fit in path.fits])
-        converged.append([fit.converged for fit in path.fits])
-    return np.sum(deviances, axis=0), list(np.all(converged, axis=0))
+def pooled(folds: list[Fold], model: str) -> Scores:
+    return Scores(*np.sum([fold.scores[model] for fold in folds], axis=0))
 
 
 def supported(path: FusionPath, fit: Fit) -> bool:
     """Whether each run of fused bands has enough distinct areas and events in every vintage."""
     protocol, rows = path.design.protocol, path.design.training
     y = rows.of(path.design.cohort.count)
-    kept = np.abs(path.differences(fit)) > protocol["penalty"]["fusion_threshold"]
+    kept = path.kept(fit)
     for feature, bands, boundaries in zip(protocol["features"], path.bands.T, kept, strict=True):
         run = np.r_[0, np.cumsum(boundaries)][bands]
         vintages = path.design.vintages(feature, rows)
@@ -108,8 +123,3 @@ def supported(path: FusionPath, fit: Fit) -> bool:
             ):
                 return False
     return True
-
-
-def assess(cohort: Cohort, rows: Rows, fit: Fit, x: Floats) -> float:
-    mu = rows.of(cohort.exposure) * np.exp(x @ fit.beta)
-    return deviance(rows.of(cohort.count), mu, rows.weight)

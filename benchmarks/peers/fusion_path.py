@@ -1,20 +1,24 @@
 """The fits that share one set of training rows: B, the comparators and F's penalty path."""
 
+from dataclasses import replace
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import block_diag
 
 from .cohort import Floats, Rows
 from .fusion_design import Design, FoldFailure, indicators
-from .fusion_solver import Fit, Problem, solve
+from .problem import Fit, Problem, Solver
 
 
 class FusionPath:
     """Coefficients are B's, then each feature's adjacent differences."""
 
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: Design, solve: Solver) -> None:
         if not design.training.of(design.cohort.count).any():
             raise FoldFailure("the training rows have no events")
-        self.design = design
+        self.design, self.solve = design, solve
+        self.comparators = {"C-linear": design.linear, "C-smooth": design.smooth, "Q": self.pairs}
         self.count = design.protocol["bands"]["count"]
         self.reference = design.protocol["bands"]["reference"] - 1
         steps = np.tri(self.count, self.count - 1, -1)
@@ -22,20 +26,24 @@ class FusionPath:
 
         self.x = design.baseline(design.training)
         self.bands = design.bands(design.training)
-        self.baseline = self._fit_baseline()
+        baseline = self._problem(self.x)
+        self.baseline = solve(baseline, baseline.cold_start())
         self.problem = self._fused_problem()
         all_fused = self.baseline.padded(self.problem.x.shape[1])
         slope = self.problem.objective(all_fused.beta, all_fused.log_alpha)[1][self.x.shape[1] :]
         self.lambda_max = float(np.abs(slope).max())
         self.fits = [all_fused]
         for ratio in design.protocol["penalty"]["ratios"][1:-1]:
-            self.fits.append(
-                solve(self.problem, self.fits[-1], ratio * self.lambda_max, slope.size)
-            )
+            problem = replace(self.problem, penalty=ratio * self.lambda_max, penalised=slope.size)
+            self.fits.append(solve(problem, self.fits[-1]))
         self.fits.append(self._fit_bands(self.fits[-1]))
 
-    def differences(self, fit: Fit) -> Floats:
-        return fit.beta[self.x.shape[1] :].reshape(-1, self.count - 1)
+    def effects(self, fit: Fit) -> Floats:
+        return self._differences(fit) @ self.cumulate.T
+
+    def kept(self, fit: Fit) -> NDArray[np.bool_]:
+        threshold: float = self.design.protocol["penalty"]["fusion_threshold"]
+        return np.abs(self._differences(fit)) > threshold
 
     def columns(self, rows: Rows) -> Floats:
         steps = self.cumulate[self.design.bands(rows)].reshape(len(rows.area), -1)
@@ -46,7 +54,7 @@ class FusionPath:
 
     def fit_comparator(self, columns: Floats) -> Fit:
         problem = self._problem(np.hstack([self.x, columns]))
-        return solve(problem, self.baseline.padded(problem.x.shape[1]))
+        return self.solve(problem, self.baseline.padded(problem.x.shape[1]))
 
     def _problem(self, x: Floats, ridge: Floats | None = None) -> Problem:
         rows, cohort = self.design.training, self.design.cohort
@@ -60,10 +68,8 @@ class FusionPath:
             ridge=self.design.protocol["penalty"]["ridge"] * ridge,
         )
 
-    def _fit_baseline(self) -> Fit:
-        problem = self._problem(self.x)
-        rate = (problem.weight @ problem.y) / (problem.weight @ np.exp(problem.offset))
-        return solve(problem, Fit(np.log([rate]), np.log(0.1)).padded(self.x.shape[1]))
+    def _differences(self, fit: Fit) -> Floats:
+        return fit.beta[self.x.shape[1] :].reshape(-1, self.count - 1)
 
     def _fused_problem(self) -> Problem:
         steps = self.cumulate[self.bands].reshape(len(self.x), -1)
@@ -76,5 +82,5 @@ class FusionPath:
         to_effects = np.delete(self.cumulate, self.reference, axis=0)
         to_levels = block_diag(np.eye(self.x.shape[1]), *[to_effects] * self.bands.shape[1])
         x = np.hstack([self.x, indicators(self.bands, self.count, self.reference)])
-        fit = solve(self._problem(x), Fit(to_levels @ start.beta, start.log_alpha))
+        fit = self.solve(self._problem(x), Fit(to_levels @ start.beta, start.log_alpha))
         return Fit(np.linalg.solve(to_levels, fit.beta), fit.log_alpha, fit.converged)

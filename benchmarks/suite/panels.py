@@ -3,12 +3,14 @@
 import csv
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from peers.cohort import Floats, Protocol
 
-HISTORY_YEARS = 3
+Columns = dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Shape:
 
     def protocol(self, registered: Protocol) -> Protocol:
         """The registered settings, on this shape's columns."""
-        return registered | {
+        return any_cohort(registered) | {
             "columns": {role: role for role in ("area", "region", "year", "count", "exposure")},
             "exposure_unit": 1,
             "baseline": registered["baseline"]
@@ -35,12 +37,9 @@ class Shape:
             "gates": registered["gates"] | {"improving_regions": (self.regions + 1) // 2},
         }
 
-    def simulate(self, registered: Protocol, panel: Path) -> None:
+    def simulate(self, years: range, seed: int = 1) -> Columns:
         """Features are correlated, as measures of deprivation are; the first has a step effect."""
-        random = np.random.default_rng(1)
-        years = np.arange(
-            registered["years"]["first"] - HISTORY_YEARS, registered["years"]["last"] + 1
-        )
+        random = np.random.default_rng(seed)
         area, year = np.repeat(np.arange(self.areas), len(years)), np.tile(years, self.areas)
 
         def by_area(columns: int) -> Floats:
@@ -56,18 +55,27 @@ class Shape:
         mu *= self.mean_count / mu.mean()
         count = random.poisson(mu * random.gamma(1 / self.alpha, self.alpha, len(mu)))
 
-        columns = {
-            "area": [f"A{index:05}" for index in area],
-            "region": [f"R{index % self.regions:02}" for index in area],
+        return {
+            "area": np.array([f"A{index:05}" for index in area]),
+            "region": np.array([f"R{index % self.regions:02}" for index in area]),
             "year": year,
             "count": count,
             "exposure": exposure,
             **dict(zip(self._names("feature", self.features), features.T, strict=True)),
             **dict(zip(self._names("control", self.controls), controls.T, strict=True)),
         }
-        with panel.open("w", newline="") as file:
-            csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
 
     @staticmethod
     def _names(stem: str, count: int) -> list[str]:
         return [f"{stem}_{index + 1}" for index in range(count)]
+
+
+def any_cohort(protocol: Protocol) -> Protocol:
+    return {key: value for key, value in protocol.items() if key != "expected_areas"}
+
+
+def write_panel(columns: Columns, panel: Path) -> None:
+    """NaN becomes an empty cell."""
+    cells = [[value if value == value else "" for value in each] for each in columns.values()]
+    with panel.open("w", newline="") as file:
+        csv.writer(file).writerows([columns, *zip(*cells, strict=True)])

@@ -1,46 +1,14 @@
 """The registered solver: bounded L-BFGS-B on split differences, with a second attempt."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from scipy.optimize import Bounds, minimize
 
 from .cohort import Floats
-from .model import CONVERGED, LOG_ALPHA_BOUNDS, nb2
+from .problem import CONVERGED, LOG_ALPHA_BOUNDS, Fit, Problem
 
 
-@dataclass(frozen=True)
-class Problem:
-    x: Floats
-    y: Floats
-    offset: Floats
-    weight: Floats  # sums to 1
-    ridge: Floats  # the ridge's Hessian
-
-    def objective(self, beta: Floats, log_alpha: float) -> tuple[float, Floats, float]:
-        """The value without the fusion penalty, and its slopes in beta and log alpha."""
-        loss, by_eta, by_log_alpha = nb2(self.y, self.offset + self.x @ beta, log_alpha)
-        shrinkage = self.ridge @ beta
-        return (
-            float(self.weight @ loss + beta @ shrinkage / 2),
-            (self.weight * by_eta) @ self.x + shrinkage,
-            float(self.weight @ by_log_alpha),
-        )
-
-
-@dataclass(frozen=True)
-class Fit:
-    beta: Floats
-    log_alpha: float
-    converged: bool = False
-
-    def padded(self, size: int) -> "Fit":
-        """The same fit in a model with further columns."""
-        return Fit(np.pad(self.beta, (0, size - len(self.beta))), self.log_alpha, self.converged)
-
-
-def solve(problem: Problem, start: Fit, penalty: float = 0, penalised: int = 0) -> Fit:
-    """Adds `penalty` times the absolute values of the last `penalised` coefficients."""
+def lbfgsb(problem: Problem, start: Fit) -> Fit:
+    penalty, penalised = problem.penalty, problem.penalised
     size = len(start.beta)
     free = size - penalised
 
