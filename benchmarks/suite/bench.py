@@ -9,35 +9,43 @@ from pathlib import Path
 from peers.cohort import Protocol
 from peers.fusion_design import read_fusion_cohort
 
+from .panels import any_cohort
 from .program import Case, Program, Run
 from .replicate import Timing, time_scipy
 
-PROTOCOLS = Path(__file__).parents[2] / "protocols"
-FUSION = PROTOCOLS / "social-deciles-fusion-v3.json"
-CALIBRATION = PROTOCOLS / "phase5-v1.json"
-SCIPY_REPLICATES = 20
-MOST_EXACT_REGIONS = 10  # beyond which the exact bootstrap takes minutes
+ROOT = Path(__file__).parents[2]
+BUILD = ROOT / "build"
+FUSION = ROOT / "protocols" / "social-deciles-fusion-v3.json"
+CALIBRATION = ROOT / "protocols" / "phase5-v1.json"
+MOST_RESAMPLES = 25_000  # nine regions; ten would write 4 GB
 
 
 @dataclass
 class Bench:
     program: Program
-    fit_benchmark: Path
     fusion: Case
     calibration: Case
+    quick: bool
     disagreements: list[str] = field(default_factory=list)
+
+    def effort(self, amount: int, least: int = 1) -> int:
+        """A number of replicates or repeats."""
+        return max(least, amount // 20) if self.quick else amount
 
     @cached_property
     def scipy(self) -> Timing:
-        return time_scipy(self.fusion, SCIPY_REPLICATES)
+        return time_scipy(self.fusion, self.effort(20))
 
     @cached_property
-    def exact(self) -> tuple[int, Run] | None:
-        """The number of distinct resamples and their run, unless they are too many."""
+    def resamples(self) -> int:
         regions = len(read_fusion_cohort(self.fusion.protocol, self.fusion.panel).regions)
-        if regions > MOST_EXACT_REGIONS:
-            return None
-        return comb(2 * regions - 1, regions), self.program.run(self.fusion, "--exact")
+        return comb(2 * regions - 1, regions)
+
+    @cached_property
+    def exact(self) -> Run | None:
+        """None if the resamples are too many."""
+        feasible = self.resamples <= self.effort(MOST_RESAMPLES)
+        return self.program.run(self.fusion, "--exact") if feasible else None
 
     def checked(self, what: str, difference: float, tolerance: float) -> str:
         """A table's cell for a relative difference; one beyond the tolerance fails the command."""
@@ -46,8 +54,8 @@ class Bench:
         self.disagreements.append(f"{what}: {difference:.1e}, tolerance {tolerance:.0e}")
         return f"**{difference:.0e}**"
 
-    def write_case(self, name: str, protocol: Protocol, panel: Path) -> Case:
+    def write_case(self, protocol: Protocol, panel: Path) -> Case:
         """The protocol, for a cohort of any size."""
-        file = self.program.scratch / f"{name}.json"
-        file.write_text(json.dumps({k: v for k, v in protocol.items() if k != "expected_areas"}))
+        file = self.program.scratch / f"{protocol['study']}.json"
+        file.write_text(json.dumps(any_cohort(protocol)))
         return Case(file, panel)

@@ -3,8 +3,8 @@
 import filecmp
 
 from . import table
-from .bench import FUSION, SCIPY_REPLICATES, Bench
-from .panels import Shape
+from .bench import FUSION, Bench
+from .panels import Shape, write_panel
 from .program import Case
 from .replicate import SHORT_RUN, TOLERANCE, compare, time_panelboot, time_scipy
 
@@ -24,73 +24,84 @@ AGREEMENT = ("largest difference of deviances", "replicates that select another 
 
 
 def replicate(bench: Bench) -> None:
+    repeats = bench.effort(3)
     table.heading(
         "One replicate",
-        f"One core. panelboot: a long run less a run of {SHORT_RUN} replicates, medians of 3, "
-        f"archive and report included. SciPy: the mean of the first {SCIPY_REPLICATES} draws, "
-        "on which the two are compared.",
-        *("solver", "long run", "panelboot", "SciPy", "ratio", *AGREEMENT),
+        f"One core. panelboot: a long run less a run of {SHORT_RUN} replicates, archive and "
+        f"report included, medians of {repeats}. SciPy: the mean of the first "
+        f"{len(bench.scipy.results)} draws, on which the two are compared.",
+        *("solver", "long run", "panelboot", "SciPy", "ratio", "target", *AGREEMENT),
     )
-    for solver, replicates in {"newton": 3000, "lbfgsb": 100}.items():
-        ours = time_panelboot(bench.program, bench.fusion, replicates, "--solver", solver)
+    for solver, most, target in ("newton", 2000, 400), ("lbfgsb", 42, 10):
+        replicates = bench.effort(most, SHORT_RUN + 2)
+        ours = time_panelboot(
+            bench.program, bench.fusion, replicates, "--solver", solver, repeats=repeats
+        )
         difference, reselected = compare(ours, bench.scipy)
         table.row(
             f"`{solver}`",
             f"{replicates:,}",
             table.duration(ours.seconds),
             table.duration(bench.scipy.seconds),
-            table.times(bench.scipy.seconds / ours.seconds),
+            *table.against(bench.scipy.seconds / ours.seconds, target),
             bench.checked(solver, difference, TOLERANCE),
             reselected,
         )
 
 
 def ranks(bench: Bench) -> None:
-    replicates = 2000
+    replicates, repeats = bench.effort(2000), bench.effort(3)
     table.heading(
         "Two ranks",
-        "Whole `mpirun` commands, medians of 5. Both must give the same `results.h5`.",
-        *("work", "1 rank", "2 ranks", "ratio"),
+        f"Whole `mpirun` commands, medians of {repeats}. Both must give the same `results.h5`.",
+        *("work", "1 rank", "2 ranks", "ratio", "target"),
     )
     short, long = (
-        [bench.program.run(bench.fusion, "--replicates", count, ranks=n, repeats=5) for n in (1, 2)]
+        [
+            bench.program.run(bench.fusion, "--replicates", count, ranks=ranks, repeats=repeats)
+            for ranks in (1, 2)
+        ]
         for count in (SHORT_RUN, replicates)
     )
     first, second = (run.directory / "results.h5" for run in long)
     if not filecmp.cmp(first, second, shallow=False):
         bench.disagreements.append("results.h5 differs between 1 and 2 ranks")
     fixed, whole = ([run.usage.seconds for run in runs] for runs in (short, long))
+    table.row(
+        f"{replicates:,} replicates",
+        *map(table.duration, whole),
+        *table.against(whole[0] / whole[1], 1.85),
+    )
     for work, (one, two) in {
-        f"{replicates:,} replicates": whole,
         f"{SHORT_RUN} replicates: start-up, point fits and report": fixed,
         "the difference": [whole[0] - fixed[0], whole[1] - fixed[1]],
     }.items():
-        table.row(work, table.duration(one), table.duration(two), table.times(one / two))
+        table.row(work, table.duration(one), table.duration(two), table.times(one / two), "")
 
 
 def exact(bench: Bench) -> None:
-    if not bench.exact:
-        print("\nThe exact bootstrap is not timed: the panel has too many regions.")
+    run = bench.exact
+    if not run:
+        print(f"\nThe exact bootstrap is not timed: it has {bench.resamples:,} resamples.")
         return
-    resamples, run = bench.exact
     registered = bench.fusion.protocol["bootstrap"]["replicates"]
     scipy_seconds = registered * bench.scipy.seconds
     table.heading(
         "The exact bootstrap",
         f"One whole `run --exact` on one core, against {registered} times SciPy's mean replicate.",
-        *("resamples", "panelboot", "archive", f"SciPy's {registered} replicates", "ratio"),
+        *("resamples", "panelboot", "archive", f"SciPy's {registered} replicates", "ratio", "target"),
     )
     table.row(
-        f"{resamples:,}",
+        f"{bench.resamples:,}",
         table.duration(run.usage.seconds),
-        f"{table.figure((run.directory / 'results.h5').stat().st_size / 1e6)} MB",
+        table.megabytes((run.directory / "results.h5").stat().st_size / 1e6),
         table.duration(scipy_seconds),
-        table.times(scipy_seconds / run.usage.seconds),
+        *table.against(scipy_seconds / run.usage.seconds, 3),
     )
 
 
 def shapes(bench: Bench) -> None:
-    replicates, scipy_replicates = 1000, 10
+    replicates, scipy_replicates = bench.effort(400), bench.effort(3)
     table.heading(
         "Other shapes",
         "Simulated panels that differ from the registered sizes in one respect. Time per complete "
@@ -100,9 +111,11 @@ def shapes(bench: Bench) -> None:
     )
     panel = bench.program.scratch / "shape.csv"
     registered = Case(FUSION, panel).protocol
+    first = registered["years"]["first"] - registered["baseline"]["history"]["years"]
+    years = range(first, registered["years"]["last"] + 1)
     for name, shape in SHAPES.items():
-        shape.simulate(registered, panel)
-        case = bench.write_case("shape", shape.protocol(registered), panel)
+        write_panel(shape.simulate(years), panel)
+        case = bench.write_case(shape.protocol(registered), panel)
         ours = time_panelboot(bench.program, case, replicates, repeats=1)
         scipy = time_scipy(case, scipy_replicates)
         difference, reselected = compare(ours, scipy)

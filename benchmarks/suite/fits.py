@@ -1,7 +1,6 @@
 """Single fits on the last temporal fold's training rows, against glum, glmnet and fastglm."""
 
 import json
-import subprocess
 import sys
 from functools import partial
 from importlib.metadata import version
@@ -15,10 +14,11 @@ import numpy as np
 from peers.fusion_design import Design, indicators, read_fusion_cohort
 from peers.fusion_path import FusionPath
 from peers.glum_path import glum_path
+from peers.newton import newton
 
 from . import table
 from .bench import Bench
-from .program import Case
+from .program import Case, output_of
 
 R_PEERS = Path(__file__).parents[1] / "peers" / "fits.R"
 TOLERANCE = 1e-3  # glmnet stops the furthest from the optimum
@@ -26,20 +26,23 @@ TOLERANCE = 1e-3  # glmnet stops the furthest from the optimum
 
 def fits(bench: Bench) -> None:
     case = bench.fusion
-    ours = answer(bench.fit_benchmark, case.protocol_file, case.panel)
+    timer = bench.program.build / "benchmarks" / "fits"
+    ours = json.loads(output_of(timer, case.protocol_file, case.panel))
     problem = peers_problem(case, ours)
-    theirs = answer(Path(sys.executable).with_name("Rscript"), R_PEERS, question=problem)
-    theirs["glum"] = time_glum(problem)
+    question = json.dumps(problem, default=np.ndarray.tolist)
+    rscript = Path(sys.executable).with_name("Rscript")
+    theirs = json.loads(output_of(rscript, R_PEERS, text=question)) | {"glum": time_glum(problem)}
     table.heading(
         "Single fits",
-        f"{ours['rows']:,} rows and {problem['de_x'].shape[1]} coefficients; medians on one core. "
+        f"{ours['rows']:,.0f} rows and {problem['de_x'].shape[1]} coefficients; medians on one core. "
         "panelboot builds its design and estimates alpha. The peers are given their design, and "
         "for a path its lambdas and one alpha: each ratio's in turn, to compare that ratio's fit.",
-        *("work", "panelboot", "peer", "its time", "ratio", "largest difference of means"),
+        *("work", "panelboot", "peer", "its time", "ratio", "target", "largest difference of means"),
     )
-    path = f"{len(ours['alpha'])}-ratio path", ours["path_seconds"], ours["mu"]
-    bands = "DE from a cold start", ours["de_seconds"], ours["mu"][-1]
-    for name, (work, seconds, mu) in {"glum": path, "glmnet": path, "fastglm": bands}.items():
+    path = f"{len(ours['alpha'])}-ratio path", ours["path_seconds"], ours["mu"], 30
+    bands = "DE from a cold start", ours["de_seconds"], ours["mu"][-1], 20
+    peers = {"glum": path, "glmnet": path, "fastglm": bands}
+    for name, (work, seconds, mu, target) in peers.items():
         peer = theirs[name]
         difference = np.abs(np.divide(peer["mu"], mu) - 1).max()
         table.row(
@@ -47,7 +50,7 @@ def fits(bench: Bench) -> None:
             table.duration(seconds),
             f"{name} {peer['version']}",
             table.duration(peer["seconds"]),
-            table.times(peer["seconds"] / seconds),
+            *table.against(peer["seconds"] / seconds, target),
             bench.checked(name, difference, TOLERANCE),
         )
 
@@ -57,7 +60,7 @@ def peers_problem(case: Case, ours: dict[str, Any]) -> dict[str, Any]:
     cohort = read_fusion_cohort(protocol, case.panel)
     years = range(protocol["years"]["first"], max(protocol["assessment_years"]))
     rows = cohort.rows(np.ones(len(cohort.region)), years)
-    path = FusionPath(Design(protocol, cohort, rows))
+    path = FusionPath(Design(protocol, cohort, rows), newton)
     return {
         "x": path.problem.x[:, 1:].copy(),
         "de_x": np.hstack([path.x, indicators(path.bands, path.count, path.reference)]),
@@ -77,11 +80,3 @@ def time_glum(problem: dict[str, Any]) -> dict[str, Any]:
         "seconds": median(median(repeat(path, number=1, repeat=3)) for path in paths),
         "version": version("glum"),
     }
-
-
-def answer(*command: Path, question: dict[str, Any] | None = None) -> dict[str, Any]:
-    """The JSON that a command prints."""
-    text = json.dumps(question, default=np.ndarray.tolist)
-    process = subprocess.run(command, input=text, check=True, capture_output=True, text=True)
-    result: dict[str, Any] = json.loads(process.stdout)
-    return result

@@ -10,8 +10,9 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
+from typing import NamedTuple
 
-from peers.cohort import Protocol
+from peers.cohort import Protocol, Summary
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,7 @@ class Case:
         return protocol
 
 
-@dataclass(frozen=True)
-class Usage:
+class Usage(NamedTuple):
     seconds: float  # of the whole process, by the wall clock
     megabytes: float  # the peak resident memory of the largest rank
 
@@ -35,6 +35,10 @@ class Usage:
 class Run:
     usage: Usage
     directory: Path
+
+    def summary(self) -> Summary:
+        summary: Summary = json.loads((self.directory / "summary.json").read_text(encoding="utf-8"))
+        return summary
 
     def replicates(self) -> list[dict[str, str]]:
         with (self.directory / "replicates.csv").open(encoding="utf-8", newline="") as file:
@@ -45,29 +49,30 @@ class Run:
 class Program:
     """A lone process inherits this process's one core; ranks under mpirun have all of `cores`."""
 
-    executable: Path
+    build: Path
     scratch: Path
     cores: set[int]
 
-    def call(self, *arguments: object, ranks: int | None = None) -> Usage:
-        launcher = []
-        if ranks:
-            launcher = [
-                "taskset",
-                "-c",
-                ",".join(map(str, self.cores)),
-                "mpirun",
-                "-np",
-                str(ranks),
-            ]
+    def launcher(self, ranks: int) -> list[object]:
+        cores = ",".join(map(str, self.cores))
+        mpirun = ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", ranks]
+        return ["taskset", "--cpu-list", cores, *mpirun]
+
+    def call(self, *arguments: object, ranks: int | None = None, status: int = 0) -> Usage:
         peaks = self.scratch / "peaks"
         peaks.unlink(missing_ok=True)
-        measured = ["time", "--append", f"--output={peaks}", "--format=%M", self.executable]
-        command = [str(word) for word in (*launcher, *measured, *arguments)]
+        measure = ["time", "--quiet", "--append", f"--output={peaks}", "--format=%M"]
+        launcher = self.launcher(ranks) if ranks else []
         start = time.perf_counter()
-        subprocess.run(command, check=True, capture_output=True, text=True)
+        output_of(*launcher, *measure, self.build / "panelboot", *arguments, status=status)
         seconds = time.perf_counter() - start
         return Usage(seconds, max(map(int, peaks.read_text().split())) * 1024 / 1e6)
+
+    def simulate(self, areas: int = 133) -> Path:
+        panel = self.scratch / f"simulated-{areas}.csv"
+        if not panel.exists():
+            self.call("simulate", "--out", panel, "--areas", areas)
+        return panel
 
     def run(self, case: Case, *options: object, ranks: int | None = None, repeats: int = 1) -> Run:
         """A study from nothing to its report; the median time of `repeats`."""
@@ -80,3 +85,12 @@ class Program:
             usages.append(self.call(*arguments, ranks=ranks))
         seconds = median(usage.seconds for usage in usages)
         return Run(Usage(seconds, max(usage.megabytes for usage in usages)), out)
+
+
+def output_of(*command: object, text: str = "", status: int = 0) -> str:
+    """What a command prints when it reads `text`."""
+    words = [str(word) for word in command]
+    process = subprocess.run(words, input=text, capture_output=True, text=True)
+    if process.returncode != status:
+        raise subprocess.CalledProcessError(process.returncode, words, stderr=process.stderr)
+    return process.stdout

@@ -3,9 +3,11 @@
 import shutil
 import time
 from dataclasses import dataclass
+from math import nan
 
-from peers import fusion
+from peers.fusion import MODELS, Fold, Fusion, pooled
 from peers.fusion_design import read_fusion_cohort
+from peers.lbfgsb import lbfgsb
 
 from .program import Case, Program
 
@@ -16,9 +18,15 @@ TOLERANCE = 1e-3
 
 
 @dataclass(frozen=True)
+class Result:
+    deviances: dict[str, float]  # pooled, by model
+    ratios: list[float]  # selected, by fold
+
+
+@dataclass(frozen=True)
 class Timing:
     seconds: float  # per complete replicate: a failed one costs almost nothing
-    results: list[fusion.Result | None]
+    results: list[Result | None]
 
     @property
     def failed(self) -> int:
@@ -27,33 +35,44 @@ class Timing:
 
 def time_scipy(case: Case, replicates: int) -> Timing:
     protocol = case.protocol
-    cohort = read_fusion_cohort(protocol, case.panel)
-    draws = fusion.draws(protocol, cohort, replicates)
+    study = Fusion(protocol, read_fusion_cohort(protocol, case.panel), lbfgsb)
+
+    def result(folds: list[Fold] | None) -> Result | None:
+        if not folds:
+            return None
+        ratios = [protocol["penalty"]["ratios"][fold.selected] for fold in folds]
+        return Result({model: pooled(folds, model).deviance for model in MODELS}, ratios)
+
     start = time.perf_counter()
-    results = [fusion.replicate(protocol, cohort, draw) for draw in draws]
-    return Timing((time.perf_counter() - start) / (replicates - results.count(None)), results)
+    results = [result(study.replicate(draw)) for draw in study.draws(replicates)]
+    return Timing(per_complete(time.perf_counter() - start, results), results)
 
 
 def time_panelboot(
-    program: Program, case: Case, replicates: int, *options: str, repeats: int = 3
+    program: Program, case: Case, replicates: int, *options: str, repeats: int
 ) -> Timing:
     """A long run less a short one, which leaves out start-up and the point fits."""
     short, long = (
         program.run(case, "--replicates", count, *options, repeats=repeats)
         for count in (SHORT_RUN, replicates)
     )
-    results = [archived(row, case.protocol["assessment_years"]) for row in long.replicates()]
+    years = case.protocol["assessment_years"]
+    results = [archived(row, years) for row in long.replicates()]
     shutil.rmtree(long.directory)
-    extra = sum(result is not None for result in results[SHORT_RUN:])
-    return Timing((long.usage.seconds - short.usage.seconds) / extra, results)
+    extra_seconds = long.usage.seconds - short.usage.seconds
+    return Timing(per_complete(extra_seconds, results[SHORT_RUN:]), results)
 
 
-def archived(row: dict[str, str], years: list[int]) -> fusion.Result | None:
+def per_complete(seconds: float, results: list[Result | None]) -> float:
+    return seconds / (sum(result is not None for result in results) or nan)
+
+
+def archived(row: dict[str, str], years: list[int]) -> Result | None:
     """A row of replicates.csv."""
     if row["status"] != "complete":
         return None
-    deviances = {model: float(row[f"deviance_{model}"]) for model in fusion.MODELS}
-    return fusion.Result(deviances, [float(row[f"ratio_{year}"]) for year in years])
+    deviances = {model: float(row[f"deviance_{model}"]) for model in MODELS}
+    return Result(deviances, [float(row[f"ratio_{year}"]) for year in years])
 
 
 def compare(ours: Timing, theirs: Timing) -> tuple[float, int]:
@@ -66,7 +85,7 @@ def compare(ours: Timing, theirs: Timing) -> tuple[float, int]:
         if our and their:
             same_ratios = our.ratios == their.ratios
             reselected += not same_ratios
-            for model in fusion.MODELS:
+            for model in MODELS:
                 if same_ratios or model != "F":
                     largest = max(largest, abs(our.deviances[model] / their.deviances[model] - 1))
         elif our or their:

@@ -17,8 +17,23 @@ def figure(value: float) -> str:
 
 
 def duration(seconds: float) -> str:
+    if seconds < 1e-3:
+        return f"{figure(seconds * 1e6)} µs"
     return f"{figure(seconds)} s" if seconds >= 1 else f"{figure(seconds * 1e3)} ms"
+
+
+def megabytes(size: float) -> str:
+    return f"{figure(size)} MB"
 
 
 def times(ratio: float) -> str:
     return f"{figure(ratio)}x"
+
+
+def target(limit: str, met: bool) -> str:
+    return f"{limit}, {'met' if met else '**missed**'}"
+
+
+def against(ratio: float, least: float) -> tuple[str, str]:
+    """The cells of a ratio and its target."""
+    return times(ratio), target(f"{least:g}x", ratio >= least)

@@ -1,0 +1,71 @@
+"""Times panelboot beside its peers. Exits with status 1 if their results disagree."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from . import bootstrap, calibration, commands, fits, machine, size
+from .bench import BUILD, CALIBRATION, FUSION, Bench
+from .program import Case, Program
+
+SECTIONS = {
+    "replicate": bootstrap.replicate,
+    "fits": fits.fits,
+    "ranks": bootstrap.ranks,
+    "exact": bootstrap.exact,
+    "areas": size.areas,
+    "calibration": calibration.calibration,
+    "shapes": bootstrap.shapes,
+    "commands": commands.commands,
+    "scale": size.scale,
+}
+
+
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("scripts/benchmark", description=__doc__)
+    option = parser.add_argument
+    option("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)}; all by default")
+    option("--data", type=Path, metavar="PANEL.csv", help="a simulated panel by default")
+    option("--fusion", type=Path, metavar="PROTOCOL", help="the registered one by default")
+    option("--calibration", type=Path, metavar="PROTOCOL", help="the registered one by default")
+    option("--quick", action="store_true", help="do little work: the times mean little")
+    arguments = parser.parse_args()
+    for name in arguments.sections:
+        if name not in SECTIONS:
+            parser.error(f"{name} is not one of {', '.join(SECTIONS)}")
+    return arguments
+
+
+def measure(arguments: argparse.Namespace, program: Program) -> list[str]:
+    """Prints the tables, and returns the disagreements."""
+    panel = arguments.data or program.simulate()
+    bench = Bench(
+        program,
+        fusion=Case(arguments.fusion or FUSION, panel),
+        calibration=Case(arguments.calibration or CALIBRATION, panel),
+        quick=arguments.quick,
+    )
+    machine.describe(bench, panel.name if arguments.data else "simulated")
+    for name in arguments.sections or SECTIONS:
+        SECTIONS[name](bench)
+    return bench.disagreements
+
+
+def main() -> None:
+    arguments = parse()
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    # Under build/, since /tmp may be held in memory and an archive's writes must count.
+    with tempfile.TemporaryDirectory(dir=BUILD) as scratch:
+        try:
+            disagreements = measure(arguments, Program(BUILD, Path(scratch), cores))
+        except subprocess.CalledProcessError as error:
+            sys.exit(f"{error}\n{error.stderr}")
+    if disagreements:
+        sys.exit("\n".join(["The results disagree:", *disagreements]))
+
+
+main()
