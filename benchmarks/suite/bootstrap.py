@@ -89,7 +89,14 @@ def exact(bench: Bench) -> None:
     table.heading(
         "The exact bootstrap",
         f"One whole `run --exact` on one core, against {registered} times SciPy's mean replicate.",
-        *("resamples", "panelboot", "archive", f"SciPy's {registered} replicates", "ratio", "target"),
+        *(
+            "resamples",
+            "panelboot",
+            "archive",
+            f"SciPy's {registered} replicates",
+            "ratio",
+            "target",
+        ),
     )
     table.row(
         f"{bench.resamples:,}",

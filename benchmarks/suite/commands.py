@@ -34,7 +34,10 @@ def commands(bench: Bench) -> None:
     point, registered = (
         program.run(case, *options, repeats=repeats) for options in (["--replicates", 1], [])
     )
-    for name, run in {"the point fits and one replicate": point, "as registered": registered}.items():
+    for name, run in {
+        "the point fits and one replicate": point,
+        "as registered": registered,
+    }.items():
         seconds, megabytes = run.usage
         table.row(f"`run`, {name}", table.duration(seconds), table.megabytes(megabytes))
     out, year = registered.directory, case.protocol["years"]["last"]
@@ -42,7 +45,10 @@ def commands(bench: Bench) -> None:
     timed("`replay`", "replay", out, "--replicate", 0)
     timed("`predict`", "predict", out, "--data", case.panel, "--year", year)
 
-    for kind, options, finished in ("registered", [], registered), ("exact", ["--exact"], bench.exact):
+    for kind, options, finished in (
+        ("registered", [], registered),
+        ("exact", ["--exact"], bench.exact),
+    ):
         if finished:
             out = finished.directory
             timed(f"`run` again, on a finished {kind} run", "run", *study, "--out", out, *options)

@@ -37,7 +37,15 @@ def fits(bench: Bench) -> None:
         f"{ours['rows']:,.0f} rows and {problem['de_x'].shape[1]} coefficients; medians on one core. "
         "panelboot builds its design and estimates alpha. The peers are given their design, and "
         "for a path its lambdas and one alpha: each ratio's in turn, to compare that ratio's fit.",
-        *("work", "panelboot", "peer", "its time", "ratio", "target", "largest difference of means"),
+        *(
+            "work",
+            "panelboot",
+            "peer",
+            "its time",
+            "ratio",
+            "target",
+            "largest difference of means",
+        ),
     )
     path = f"{len(ours['alpha'])}-ratio path", ours["path_seconds"], ours["mu"], 30
     bands = "DE from a cold start", ours["de_seconds"], ours["mu"][-1], 20
