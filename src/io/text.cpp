@@ -26,6 +26,15 @@ std::size_t space_length(std::string_view text) {
   return 0;
 }
 
+bool is_tidy_ascii(std::string_view text) {
+  char last = ' ';
+  for (const char letter : text) {
+    if (letter < ' ' || letter > '~' || (letter == ' ' && last == ' ')) return false;
+    last = letter;
+  }
+  return last != ' ';
+}
+
 // Whether the first eight bytes are all from 1 to 127.
 bool starts_with_ascii_word(std::string_view text) {
   std::uint64_t word = 0;
@@ -49,8 +58,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 }  // namespace
 
 std::string tidy(std::string_view text) {
-  if (std::ranges::all_of(text, [](char c) { return c > ' ' && c < 0x7f; }))
-    return std::string(text);
+  if (is_tidy_ascii(text)) return std::string(text);
   std::string tidied;
   bool gap = false;
   while (!text.empty()) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 
 #include "io/text.hpp"
 
@@ -44,7 +45,15 @@ char* copy_whole_part(std::string_view& text, char decimal_mark, char* out) {
   return out;
 }
 
-// Rewrites the number as from_chars takes it, so that every spelling gives the same double.
+std::optional<double> parse_plain(std::string_view text) {
+  double value = 0;
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (error != std::errc() || stop != end || !std::isfinite(value)) return std::nullopt;
+  return value + 0.0;  // -0 is 0
+}
+
+// Rewrites the number in plain form, so that every spelling gives the same double.
 std::optional<double> parse_tidy(std::string_view text, char decimal_mark) {
   if (text.size() > kLongestNumber) return std::nullopt;
   std::array<char, kLongestNumber + 4> plain;
@@ -67,11 +76,7 @@ std::optional<double> parse_tidy(std::string_view text, char decimal_mark) {
   }
   if (!text.empty() && text[0] != 'e' && text[0] != 'E') return std::nullopt;
   end = std::ranges::copy(exponent, std::ranges::copy(text, end).out).out;
-
-  double value = 0;
-  const auto [stop, error] = std::from_chars(plain.data(), end, value);
-  if (error != std::errc() || stop != end) return std::nullopt;
-  return value + 0.0;  // -0 is 0
+  return parse_plain({plain.data(), end});
 }
 
 }  // namespace
@@ -80,14 +85,13 @@ bool is_missing_mark(std::string_view cell) {
   static constexpr auto kMarks = std::to_array<std::string_view>(
       {"", "na", "n/a", "#n/a", "<na>", "nan", "null", ".", "..", "...", ":", "[x]", "[z]", "[c]"});
   if (!cell.empty() && is_digit(cell[0])) return false;
-  return std::ranges::find(kMarks, fold(cell)) != kMarks.end();
+  const std::string text = tidy(cell);
+  return text.size() <= 4 && std::ranges::find(kMarks, fold(text)) != kMarks.end();
 }
 
 std::optional<double> parse_number(std::string_view cell, char decimal_mark) {
-  if (const auto value = parse_tidy(cell, decimal_mark)) return value;
-  const bool untidy =
-      std::ranges::any_of(cell, [](unsigned char c) { return c <= ' ' || c > '~'; });
-  return untidy ? parse_tidy(tidy(cell), decimal_mark) : std::nullopt;
+  const auto value = decimal_mark == '.' ? parse_plain(cell) : std::nullopt;
+  return value ? value : parse_tidy(tidy(cell), decimal_mark);
 }
 
 std::string tidy_code(std::string_view cell) {

@@ -15,6 +15,7 @@ namespace panelboot {
 namespace {
 
 constexpr std::size_t kHeadBytes = 1 << 20;
+constexpr std::size_t kEnoughVotes = 1000;  // for a decimal mark
 
 std::string read_head(std::istream& stream, const std::string& source) {
   std::string head(kHeadBytes, '\0');
@@ -135,6 +136,7 @@ bool CsvReader::is_data() {
 double CsvReader::number(std::size_t column) {
   const std::string_view cell = row_[column];
   const std::optional<double> value = parse_number(cell, decimal_mark_);
+  if (value && for_mark_ >= kEnoughVotes) return *value;
   if (!value && is_missing_mark(cell)) return kMissing;
   const bool marked = std::ranges::any_of(cell, [](char c) { return c == '.' || c == ','; });
   const auto other = marked ? parse_number(cell, other_mark(decimal_mark_)) : value;

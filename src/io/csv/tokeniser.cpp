@@ -97,19 +97,24 @@ void Tokeniser::refill() {
 }
 
 void Tokeniser::add_cell(std::string_view cell) {
-  if (parser_->quoted != 0) quoted_lines_ += std::ranges::count(cell, '\n');
-  char* end = text_.data() + starts_.back();
-  for (const char letter : cell) *end++ = letter;
-  *end++ = ' ';
-  starts_.push_back(end - text_.data());
+  // A copy of fixed size takes no branch on the cell's length. Both buffers have room for it.
+  constexpr std::size_t kShort = 16;
+  char* start = text_.data() + starts_.back();
+  std::memcpy(start, cell.data(), kShort);
+  if (cell.size() > kShort) std::memcpy(start, cell.data(), cell.size());
+  start[cell.size()] = ' ';
+  starts_.push_back(starts_.back() + cell.size() + 1);
 }
 
 void Tokeniser::end_row(int terminator) {
   const std::size_t cell = starts_.size() - 1;
-  const bool empty = cell == (rows_.empty() ? 0 : rows_.back().cell);
-  if (std::exchange(after_return_, terminator == '\r') && terminator == '\n' && empty) return;
-  rows_.push_back({cell, line_, quoted_lines_ > 0});
-  line_ += 1 + std::exchange(quoted_lines_, 0);
+  const std::string_view text(text_.data() + starts_[rows_.empty() ? 0 : rows_.back().cell],
+                              text_.data() + starts_.back());
+  if (std::exchange(after_return_, terminator == '\r') && terminator == '\n' && text.empty())
+    return;
+  const bool spans_lines = text.find('\n') != std::string_view::npos;
+  rows_.push_back({cell, line_, spans_lines});
+  line_ += 1 + (spans_lines ? std::ranges::count(text, '\n') : 0);
 }
 
 void Tokeniser::check_size(std::size_t line, std::size_t cells, std::size_t bytes) const {

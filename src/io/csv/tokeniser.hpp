@@ -63,7 +63,6 @@ class Tokeniser {
   std::vector<RowEnd> rows_;
   std::size_t given_ = 0;  // of rows_
   std::size_t line_ = 1;
-  std::size_t quoted_lines_ = 0;  // within the row being read
   bool after_return_ = false;
   bool finished_ = false;
   bool unclosed_ = false;

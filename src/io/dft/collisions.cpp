@@ -150,8 +150,7 @@ class Counter {
   CollisionCounts counts_;
   CollisionSet collisions_;
   std::map<std::pair<std::string, int>, std::uint32_t> tallies_;
-  ByYear<std::unordered_map<std::string, std::uint32_t>>
-      cells_;  // tallies_, by the cell as written
+  ByYear<std::unordered_map<std::string, std::uint32_t>> cells_;  // tallies_ by the raw cell
   std::size_t spellings_ = 0;
   ByYear<std::set<std::uint16_t>> files_;
   std::map<int, std::string> lost_ids_;  // the first of each year

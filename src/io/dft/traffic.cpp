@@ -25,8 +25,8 @@ struct TrafficRow {
 using TrafficRows = std::map<std::pair<std::string, int>, TrafficRow>;
 
 TrafficRows read_rows(CsvReader& csv, const CodeMap& codes) {
-  const std::size_t code = csv.column({"local_authority_code"});
-  const std::size_t name = csv.column({"local_authority_name"});
+  const std::size_t code = csv.column({"local_authority_code", "ons_code"});
+  const std::size_t name = csv.column({"local_authority_name", "name"});
   const std::size_t years = csv.column({"year"});
   const std::size_t miles = csv.column({"all_motor_vehicles"});
   const std::size_t length = csv.column({"link_length_km"});

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <map>
 #include <set>
 #include <unordered_map>
 #include <unordered_set>
 
+#include "core/input_error.hpp"
 #include "core/missing.hpp"
 #include "io/csv/number.hpp"
 #include "io/csv/reader.hpp"
@@ -66,12 +68,12 @@ class RowReader {
     if (is_missing_mark(csv_[area_]) && is_missing_mark(csv_[year_]) && has_no_values()) return;
     const std::string code = text(area_);
     if (code.empty()) {
-      if (is_read(csv_.integer(year_, 0, kLastYear))) csv_.reject(area_, "is no area code");
+      if (is_read(read_year())) csv_.reject(area_, "is no area code");
       return;
     }
     const std::size_t a = find_area(fold(code));
     PanelArea& area = panel_.areas[a];
-    const auto year = area.excluded ? std::nullopt : csv_.integer(year_, 0, kLastYear);
+    const auto year = area.excluded ? std::nullopt : read_year();
     // Of an awaited year only the values are read: its coming must change nothing else.
     const bool describes_area = is_read(year) && year != request_.awaited_year;
     area.codes.add(code, describes_area);
@@ -104,6 +106,12 @@ class RowReader {
                                       csv_.source(), in_quotes(other), in_quotes(name)));
     }
     return indices_[name] = index;
+  }
+
+  std::optional<int> read_year() {
+    if (!is_missing_mark(csv_[year_])) return csv_.integer(year_, 0, kLastYear);
+    csv_.reject(year_, "is no year; if this row holds totals or units, remove it");
+    return std::nullopt;
   }
 
   bool is_read(std::optional<int> year) const {
@@ -212,6 +220,19 @@ void check_constant(const Panel& panel, const ColumnUse& use, std::size_t area, 
   }
 }
 
+// Before anything is stored. A pipe cannot be read twice, and meets the limit as its rows come.
+void check_length(const std::filesystem::path& file) {
+  std::error_code ignored;
+  if (!is_regular_file(file, ignored)) return;
+  std::ifstream stream = open_input(file);
+  for (std::size_t lines = 0;
+       stream.ignore(std::numeric_limits<std::streamsize>::max(), '\n').good(); ++lines) {
+    if (lines <= kMaxPanelRows) continue;
+    throw InputError(
+        fmt::format("{}: more than the limit of {} rows", file.string(), kMaxPanelRows));
+  }
+}
+
 }  // namespace
 
 std::size_t Panel::slot(std::size_t area, int year) const {
@@ -223,6 +244,7 @@ const PanelColumn& Panel::column(const std::string& name) const {
 }
 
 Panel read_panel(const std::filesystem::path& file, const DataRequest& request) {
+  check_length(file);
   const PanelColumns& names = request.rules.columns;
   std::vector<std::string> landmarks{names.area, names.region, names.year};
   for (const ColumnUse& use : request.uses) landmarks.push_back(use.column);

@@ -6,6 +6,8 @@
 namespace panelboot {
 namespace {
 
+constexpr std::size_t kMostKept = 200;  // more than an area has years
+
 bool is_mixed_case(const std::string& text) {
   return std::ranges::any_of(text, [](char c) { return c >= 'a' && c <= 'z'; }) &&
          std::ranges::any_of(text, [](char c) { return c >= 'A' && c <= 'Z'; });
@@ -18,7 +20,7 @@ void Spellings::add(const std::string& spelling, int votes) {
   const auto known = std::ranges::lower_bound(spellings_, spelling, {}, &Spelling::text);
   if (known != spellings_.end() && known->text == spelling) {
     known->votes += votes;
-  } else {
+  } else if (spellings_.size() < kMostKept) {
     spellings_.insert(known, {spelling, votes});
   }
 }

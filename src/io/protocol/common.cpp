@@ -14,7 +14,8 @@ PanelColumns read_columns(Field columns) {
     const Field field = columns[role];
     std::string name = field.text();
     const auto [taken, is_new] = roles.emplace(name, role);
-    field.require(is_new, "that column is columns." + taken->second + " already");
+    const bool own_region = role == "region" && taken->second == "area";  // areas are resampled
+    field.require(is_new || own_region, "that column is columns." + taken->second + " already");
     return name;
   };
   return {.area = read("area"),

@@ -209,7 +209,7 @@ line 4, column "income": "high" is not a number
 line 7, column "region": "East" puts area "a1" in two regions: line 5 has "North"
 line 10, column "code": "C3" has a duplicate row for 2018: the first is on line 8
 line 11, column "code": "" is no area code
-line 12, column "year": "" is not a whole number from 0 to 9999
+line 12, column "year": "" is no year; if this row holds totals or units, remove it
 line 9, column "income": 0.4 varies within area "C3" and vintage "2015": line 8 has 0.3)");
 }
 
@@ -224,7 +224,7 @@ TEST_F(ReadCohort, RefusesWhatIsAmbiguousOrBroken) {
                    6),
        "line 1, column 1: the text is not UTF-8"},
       {"PK\x03\x04", "unzip it, or save it as CSV"},
-      {"\n,,\n", "has no header row"},
+      {"\n \n", "has no header row"},
       {saved({clean_rows()[0]}), "the cohort is empty"},
       {replaced(clean(), ",1234,", ",1,234,"),
        "line 3: the row has 10 cells, but the header has 9"},
