@@ -11,7 +11,7 @@ median_seconds <- function(work, repeats) {
   }))
 }
 
-glmnet_path <- function(alpha) {
+glmnet_path <- function(alpha, threshold) {
   glmnet::glmnet(
     problem$x, problem$y,
     family = MASS::negative.binomial(theta = 1 / alpha),
@@ -19,23 +19,33 @@ glmnet_path <- function(alpha) {
     penalty.factor = problem$penalised,
     lambda = problem$lambdas * mean(problem$penalised), # glmnet rescales the factors to mean 1
     standardize = FALSE,
-    control = list(thresh = 1e-8) # the default is no faster, and can fail at lambda_max
+    control = list(thresh = threshold)
   )
 }
 
-glmnet_means <- function(ratio) {
-  fit <- glmnet_path(problem$alpha[ratio])
-  predict(fit, problem$x, newoffset = problem$offset, type = "response")[, ratio]
+# At lambda_max glmnet's step control fails unless its inner threshold is tight enough, so it gets
+# the loosest that works. Its default, 1e-7, is no faster.
+glmnet_at <- function(ratio) {
+  alpha <- problem$alpha[ratio]
+  for (threshold in 10^-(8:14)) {
+    fit <- try(glmnet_path(alpha, threshold), silent = TRUE)
+    if (!inherits(fit, "try-error")) break
+  }
+  list(
+    seconds = median_seconds(\() glmnet_path(alpha, threshold), 3),
+    mu = predict(fit, problem$x, newoffset = problem$offset, type = "response")[, ratio]
+  )
 }
 
 fastglm_bands <- function() {
   fastglm::fastglm_nb(problem$de_x, problem$y, offset = problem$offset)
 }
 
+paths <- lapply(seq_along(problem$alpha), glmnet_at)
 result <- list(
   glmnet = list(
-    mu = lapply(seq_along(problem$alpha), glmnet_means),
-    seconds = median(sapply(problem$alpha, \(alpha) median_seconds(\() glmnet_path(alpha), 3))),
+    mu = lapply(paths, \(path) path$mu),
+    seconds = median(sapply(paths, \(path) path$seconds)),
     version = format(packageVersion("glmnet"))
   ),
   fastglm = list(

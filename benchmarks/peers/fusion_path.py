@@ -39,7 +39,8 @@ class FusionPath:
         self.fits.append(self._fit_bands(self.fits[-1]))
 
     def effects(self, fit: Fit) -> Floats:
-        return self._differences(fit) @ self.cumulate.T
+        effects: Floats = self._differences(fit) @ self.cumulate.T
+        return effects
 
     def kept(self, fit: Fit) -> NDArray[np.bool_]:
         threshold: float = self.design.protocol["penalty"]["fusion_threshold"]

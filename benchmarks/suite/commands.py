@@ -1,9 +1,8 @@
 """Every command as a whole process."""
 
-from statistics import median
-
 from . import table
 from .bench import FUSION, Bench
+from .program import Usage, typical
 
 LARGE = 33_000  # areas
 
@@ -17,10 +16,12 @@ def commands(bench: Bench) -> None:
         *("command", "time", "memory"),
     )
 
+    def show(name: str, usage: Usage) -> None:
+        table.row(name, table.duration(usage.seconds), table.megabytes(usage.megabytes))
+
     def timed(name: str, *arguments: object, ranks: int | None = None, status: int = 0) -> None:
         usages = [program.call(*arguments, ranks=ranks, status=status) for _ in range(repeats)]
-        seconds, megabytes = map(median, zip(*usages, strict=True))
-        table.row(name, table.duration(seconds), table.megabytes(megabytes))
+        show(name, typical(usages))
 
     study = case.protocol_file, "--data", case.panel
     timed("`--version`", "--version")
@@ -31,26 +32,18 @@ def commands(bench: Bench) -> None:
     size = table.megabytes(large.stat().st_size / 1e6)
     timed(f"reading {LARGE:,} areas, {size}", "check", FUSION, "--data", large, status=2)
 
-    point, registered = (
-        program.run(case, *options, repeats=repeats) for options in (["--replicates", 1], [])
-    )
-    for name, run in {
-        "the point fits and one replicate": point,
-        "as registered": registered,
-    }.items():
-        seconds, megabytes = run.usage
-        table.row(f"`run`, {name}", table.duration(seconds), table.megabytes(megabytes))
+    point = program.run(case, "--replicates", 1, repeats=repeats)
+    show("`run`, the point fits and one replicate", point.usage)
+    registered = program.run(case, repeats=repeats)
+    show("`run`, as registered", registered.usage)
     out, year = registered.directory, case.protocol["years"]["last"]
     timed("`run` again, on 2 ranks: MPI's start-up", "run", *study, "--out", out, ranks=2)
     timed("`replay`", "replay", out, "--replicate", 0)
     timed("`predict`", "predict", out, "--data", case.panel, "--year", year)
 
-    for kind, options, finished in (
-        ("registered", [], registered),
-        ("exact", ["--exact"], bench.exact),
-    ):
+    for kind, finished in {"registered": registered, "exact": bench.exact}.items():
         if finished:
-            out = finished.directory
+            out, options = finished.directory, ["--exact"] * (kind == "exact")
             timed(f"`run` again, on a finished {kind} run", "run", *study, "--out", out, *options)
             for command in ("report", "status", "verify"):
                 timed(f"`{command}` of it", command, out)

@@ -34,7 +34,8 @@ def fits(bench: Bench) -> None:
     theirs = json.loads(output_of(rscript, R_PEERS, text=question)) | {"glum": time_glum(problem)}
     table.heading(
         "Single fits",
-        f"{ours['rows']:,.0f} rows and {problem['de_x'].shape[1]} coefficients; medians on one core. "
+        f"{ours['rows']:,.0f} rows and {problem['de_x'].shape[1]} coefficients; "
+        "medians on one core. "
         "panelboot builds its design and estimates alpha. The peers are given their design, and "
         "for a path its lambdas and one alpha: each ratio's in turn, to compare that ratio's fit.",
         *(

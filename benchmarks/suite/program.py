@@ -10,7 +10,6 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
 
 from peers.cohort import Protocol, Summary
 
@@ -26,9 +25,15 @@ class Case:
         return protocol
 
 
-class Usage(NamedTuple):
+@dataclass(frozen=True)
+class Usage:
     seconds: float  # of the whole process, by the wall clock
     megabytes: float  # the peak resident memory of the largest rank
+
+
+def typical(usages: list[Usage]) -> Usage:
+    """The median time, and the most memory."""
+    return Usage(median(each.seconds for each in usages), max(each.megabytes for each in usages))
 
 
 @dataclass(frozen=True)
@@ -83,8 +88,7 @@ class Program:
             os.sync()  # so that this run does not wait for the writes of the last
             arguments = ["run", case.protocol_file, "--data", case.panel, "--out", out, *options]
             usages.append(self.call(*arguments, ranks=ranks))
-        seconds = median(usage.seconds for usage in usages)
-        return Run(Usage(seconds, max(usage.megabytes for usage in usages)), out)
+        return Run(typical(usages), out)
 
 
 def output_of(*command: object, text: str = "", status: int = 0) -> str:
