@@ -12,6 +12,8 @@
 #include <system_error>
 #include <utility>
 
+#include "core/input_error.hpp"
+
 namespace panelboot {
 
 File::File(std::filesystem::path path, int flags)
@@ -120,6 +122,22 @@ void write_atomically(const std::filesystem::path& path, std::string_view text) 
   file.write(0, std::as_bytes(std::span(text)));
   file.sync();
   replacement.commit();
+}
+
+void write_output(const std::filesystem::path& path, std::string_view text) {
+  const auto refusal = [&](const std::string& cause) {
+    return InputError(fmt::format("cannot write {}: {}", path.string(), cause));
+  };
+  try {
+    if (!path.has_filename() || (exists(path) && !is_regular_file(path))) {
+      throw refusal("it is not an ordinary file");
+    }
+    const auto target = weakly_canonical(absolute(path));
+    create_directories(target.parent_path());
+    write_atomically(target, text);
+  } catch (const std::system_error& error) {
+    throw refusal(error.code().message());
+  }
 }
 
 void sync_directory(const std::filesystem::path& directory) {

@@ -65,6 +65,9 @@ class Replacement {
 };
 
 void write_atomically(const std::filesystem::path& path, std::string_view text);
+// The same for a file that the user named: makes its directory, and follows links. Throws
+// InputError.
+void write_output(const std::filesystem::path& path, std::string_view text);
 void sync_directory(const std::filesystem::path& directory);
 
 }  // namespace panelboot

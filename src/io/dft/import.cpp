@@ -115,7 +115,7 @@ std::string import_panel(const ImportOptions& options) {
     throw InputError(fmt::format("{}: no collision matches any of its authorities\n{}",
                                  options.traffic.string(), told));
   }
-  write_atomically(options.out, to_csv(panel));
+  write_output(options.out, to_csv(panel));
   return fmt::format("{}\nWrote {} rows to {}\n", told, panel.rows.size(), options.out.string());
 }
 
