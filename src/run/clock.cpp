@@ -11,6 +11,20 @@
 #include <regex>
 
 namespace panelboot {
+namespace {
+
+// Before Slurm 23.02 only the controller knows. In an array, one job's id also names the others.
+std::string ask_end_time() {
+  const char* command =
+      "SLURM_TIME_FORMAT=%s timeout 10 squeue --noheader --format=%e --jobs="
+      "\"${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}\" "
+      "2>/dev/null";
+  const std::unique_ptr<FILE, int (*)(FILE*)> squeue(popen(command, "r"), pclose);
+  std::array<char, 32> line{};
+  return squeue && std::fgets(line.data(), line.size(), squeue.get()) ? line.data() : "";
+}
+
+}  // namespace
 
 std::optional<Seconds> parse_duration(const std::string& text) {
   const std::regex form(R"((?:(?:(\d{1,4})-)?(\d{1,5}):)?([0-5]?\d):([0-5]\d)\s*)");
@@ -27,18 +41,10 @@ std::string format_duration(Seconds time) {
 
 std::optional<Seconds> allocation_time_left() {
   if (!std::getenv("SLURM_JOB_ID")) return {};
-  if (const char* end = std::getenv("SLURM_JOB_END_TIME")) {
-    return Seconds(std::strtod(end, nullptr) - static_cast<double>(std::time(nullptr)));
-  }
-  // Before Slurm 23.02 only the controller knows. In an array, one job's id also names the others.
-  const char* command =
-      "timeout 5 squeue --noheader --format=%L --jobs="
-      "\"${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}\" "
-      "2>/dev/null";
-  const std::unique_ptr<FILE, int (*)(FILE*)> squeue(popen(command, "r"), pclose);
-  std::array<char, 32> line{};
-  if (!squeue || !std::fgets(line.data(), line.size(), squeue.get())) return {};
-  return parse_duration(line.data());
+  const char* known = std::getenv("SLURM_JOB_END_TIME");
+  const double end = std::strtod(known ? known : ask_end_time().c_str(), nullptr);
+  if (end <= 0) return {};
+  return Seconds(end - static_cast<double>(std::time(nullptr)));
 }
 
 }  // namespace panelboot
