@@ -26,6 +26,9 @@ option(PANELBOOT_BENCHMARKS "Build the benchmarks" OFF)
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -Wno-psabi)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  add_compile_options(-Wno-dangling-reference)  # raised by any lookup with a temporary key
+endif()
 
 add_subdirectory(src)
 add_subdirectory(apps)

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <cmath>
+#include <fstream>
 #include <iostream>
 #include <map>
 #include <utility>
@@ -19,10 +19,12 @@ namespace {
 constexpr Seconds kTrialTime{0.2};
 constexpr std::int64_t kMostTrials = 50;
 
-// What a trial cannot show, roughly: to write, sync, verify and hash a byte of the archive; to
-// start ranks; and what MPI adds to a rank's memory.
+// What a trial cannot show, roughly: the time to load the program and make its files, to write,
+// sync, verify and hash a byte of the archive, and to start ranks; the memory of HDF5 and of MPI.
+constexpr Seconds kFixedTime{0.025};
 constexpr Seconds kTimePerByte{2e-9};
 constexpr Seconds kLaunchTime{1};
+constexpr double kArchiveBytes = 4e6;
 constexpr double kLaunchBytes = 10e6;
 
 // Records in memory. A resample that was not tried reads as one that was, so that summarising
@@ -34,7 +36,7 @@ class Trial : public Records {
   // The time that the whole stage would take.
   Seconds run(Study& study, const Stage& stage) {
     const auto count = tasks(stage.name);
-    const bool sampled = &stage != plan_.stages.data();  // later stages need all of the first
+    const bool sampled = stage.replicates > 0;  // other stages' records are all needed
     const auto trials = sampled ? std::min(count, kMostTrials) : count;
     const auto start = Clock::now();
     std::int64_t tried = 0;
@@ -66,7 +68,6 @@ class Trial : public Records {
               std::span<double> values) const override {
     if (!records_.contains(stage)) return Status::missing;
     const auto& tried = records_.at(stage);
-    if (stage == plan_.stages[0].name && task >= std::ssize(tried)) return Status::missing;
     const auto& [status, record] = tried[task % tried.size()];
     std::copy_n(record.begin(), values.size(), values.begin());
     return status;
@@ -92,6 +93,16 @@ struct Estimate {
   }
 };
 
+// In bytes. getrusage would also count the process that started this one.
+double peak_memory() {
+  std::ifstream status("/proc/self/status");
+  std::string word;
+  while (status >> word && word != "VmHWM:") continue;
+  double kibibytes = 0;
+  status >> kibibytes;
+  return 1024 * kibibytes;
+}
+
 Estimate estimate_run(const Registration& registration, const Plan& plan, Clock::time_point start) {
   Estimate estimate{.serial = Clock::now() - start, .disk_bytes = approximate_size(plan)};
   Trial trial(plan);
@@ -101,10 +112,8 @@ Estimate estimate_run(const Registration& registration, const Plan& plan, Clock:
   const auto summarising = Clock::now();
   const auto outputs = study_outputs(registration.summarise(trial), {});
   for (const auto& [name, text] : outputs.files) estimate.disk_bytes += text.size();
-  estimate.serial += Clock::now() - summarising + kTimePerByte * estimate.disk_bytes;
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  estimate.memory_bytes = usage.ru_maxrss * 1024.0;
+  estimate.serial += Clock::now() - summarising + kFixedTime + kTimePerByte * estimate.disk_bytes;
+  estimate.memory_bytes = peak_memory() + kArchiveBytes;
   return estimate;
 }
 

@@ -286,7 +286,9 @@ def test_a_kill_at_each_change_to_the_disk(toy, contents, tmp_path, out, call):
     assert 1 < nth < 999
 
 
-@pytest.mark.parametrize("launcher", [{"SLURM_STEP_NUM_TASKS": "2"}, {"PMI_SIZE": "2", "PMI_RANK": "0"}])
+@pytest.mark.parametrize(
+    "launcher", [{"SLURM_STEP_NUM_TASKS": "2"}, {"PMI_SIZE": "2", "PMI_RANK": "0"}]
+)
 def test_separate_rank_zeros_are_refused(toy, out, launcher):
     assert "srun --mpi=pmix" in toy(out, 200, env=launcher, status=2).stderr
     assert not out.exists()

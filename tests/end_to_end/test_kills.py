@@ -54,7 +54,9 @@ class Campaign:
         ranks = self.random.choice([1, 2, 8])
         victim = self.random.choice(["rank 0", "worker", "mpirun"]) if ranks > 1 else "rank 0"
         rank = self.random.randrange(1, ranks) if victim == "worker" else 0
-        delay = duration * self.random.random() ** 2  # creation and growth come early, and are brief
+        delay = (
+            duration * self.random.random() ** 2
+        )  # creation and growth come early, and are brief
         run = self.start(replicates, ranks)
         pids = rank_pids(run) if ranks > 1 else {0: run.pid}
         time.sleep(delay)

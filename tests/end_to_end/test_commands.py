@@ -1,0 +1,216 @@
+"""Resuming, growing and inspecting a run of the registered fusion study."""
+
+import hashlib
+import json
+import re
+import shutil
+import subprocess
+
+import h5py
+import pytest
+from conftest import require
+
+
+@pytest.fixture
+def out(fusion_run, tmp_path):
+    return shutil.copytree(fusion_run, tmp_path / "out")
+
+
+@pytest.fixture
+def run(panelboot, fusion_protocol, simulated_panel):
+    def start(out, *options, protocol=fusion_protocol, panel=simulated_panel, **launch):
+        return panelboot("run", protocol, "--data", panel, "--out", out, *options, **launch)
+
+    return start
+
+
+@pytest.fixture
+def edited(fusion_protocol, tmp_path):
+    """edited(change) is a protocol file, laid out differently, after change(protocol)."""
+
+    def write(change):
+        protocol = json.loads(fusion_protocol.read_text())
+        change(protocol)
+        (tmp_path / "edited.json").write_text(json.dumps(protocol, sort_keys=True))
+        return tmp_path / "edited.json"
+
+    return write
+
+
+def records(directory):
+    with h5py.File(directory / "results.h5") as archive:
+        return archive["replicates/records"][:]
+
+
+def summary(directory):
+    return json.loads((directory / "summary.json").read_text())
+
+
+def computed(directory):
+    """How many replicates the last run in the directory fitted."""
+    last = (directory / "run.log").read_text().rpartition("rank(s)")[2]
+    return sum(map(int, re.findall(r"replicates: computed (\d+)", last)))
+
+
+def emulating(cpu):
+    require("qemu-x86_64")
+    return ["qemu-x86_64", "-cpu", cpu]
+
+
+@pytest.mark.parametrize("ranks", [2, 8])
+def test_bytes_and_screen_do_not_depend_on_ranks(run, out, contents, tmp_path, ranks):
+    shared = run(tmp_path / "shared", ranks=ranks)
+    assert contents(tmp_path / "shared") == contents(out)
+    assert shared.stdout == run(out).stdout
+    assert shared.stderr.count("Cohort:") == 1
+    assert computed(out) == 0
+
+
+def test_a_time_limit_and_a_partial_report(panelboot, run, fusion_run, contents, status, tmp_path):
+    run(tmp_path, "--replicates", 20)
+    assert "time limit" in run(tmp_path, "--time-limit", "00:00:00", status=75).stderr
+    counts = status(tmp_path)
+    assert (counts["planned"], counts["complete"], counts["missing"]) == (199, 20, 179)
+    assert "no manifest yet" in panelboot("verify", tmp_path).stdout
+    panelboot("report", tmp_path)
+    assert (tmp_path / "replicates.csv").read_text().count(",missing,") == 179
+    run(tmp_path, ranks=2)
+    assert computed(tmp_path) == 179
+    assert contents(tmp_path) == contents(fusion_run)
+
+
+def test_growth_keeps_the_registered_draws(run, fusion_run, out, contents, tmp_path):
+    run(out, "--replicates", 300)
+    assert computed(out) == 101
+    assert records(out)[:199].tobytes() == records(fusion_run).tobytes()
+    for part in ("bootstrap", "gates"):
+        assert summary(out)[part] == summary(fusion_run)[part]
+    run(tmp_path / "fresh", "--replicates", 300, ranks=2)
+    assert contents(out) == contents(tmp_path / "fresh")
+    run(out, "--replicates", 10)
+    assert contents(out) == contents(tmp_path / "fresh")
+
+
+def test_a_changed_study_is_refused(run, out, edited, simulated_panel, contents, tmp_path):
+    lines = simulated_panel.read_text().splitlines()
+    cells = lines[-1].split(",")
+    outcome = lines[0].split(",").index(summary(out)["protocol"]["columns"]["count"])
+    cells[outcome] = str(int(cells[outcome]) + 1)
+    panel = tmp_path / "changed.csv"
+    panel.write_text("\n".join([*lines[:-1], ",".join(cells)]))
+    protocol = edited(lambda protocol: protocol["bootstrap"].update(seed=1))
+
+    before = contents(out), (out / "run.log").read_text()
+    assert "a different protocol." in run(out, protocol=protocol, status=2).stderr
+    assert "a different panel." in run(out, panel=panel, status=2).stderr
+    assert run(out, "--solver", "lbfgsb", ranks=2, status=2).stderr.count("different solver.") == 1
+    assert (contents(out), (out / "run.log").read_text()) == before
+
+
+def test_edited_notes_are_taken_up_without_a_refit(run, out, edited, contents, tmp_path):
+    protocol = edited(lambda protocol: protocol.update(notes={"status": "amended"}))
+    run(out, protocol=protocol)
+    assert computed(out) == 0
+    assert summary(out)["notes"] == {"status": "amended"}
+    run(tmp_path / "fresh", protocol=protocol)
+    assert contents(out) == contents(tmp_path / "fresh")
+
+
+def test_other_arithmetic_is_refused(run, out, contents, tmp_path):
+    (tmp_path / "round.cpp").write_text("#include <cfenv>\nint done = std::fesetround(FE_UPWARD);")
+    compile_it = ["c++", "-shared", "-fPIC", "round.cpp", "-o", "round.so"]
+    subprocess.run(compile_it, cwd=tmp_path, check=True)
+    preload = {"LD_PRELOAD": str(tmp_path / "round.so")}
+    before = contents(out)
+    assert "different arithmetic fingerprint" in run(out, env=preload, status=2).stderr
+    worker = (
+        f'[ "$OMPI_COMM_WORLD_RANK" = 0 ] || export LD_PRELOAD="{tmp_path}/round.so"; exec "$@"'
+    )
+    refusal = run(out, ranks=2, prefix=["sh", "-c", worker, "sh"], status=2).stderr
+    assert re.search("rank 1 on .* different arithmetic fingerprint", refusal)
+    assert contents(out) == before
+
+
+def test_a_cpu_without_avx2_gets_a_message(panelboot):
+    refusal = panelboot("--version", prefix=emulating("Nehalem"), status=1)
+    assert "this CPU lacks avx2" in refusal.stderr
+
+
+@pytest.mark.parametrize("cpu", ["Haswell", "EPYC"])
+def test_a_cpu_with_other_caches_gives_the_same_bits(panelboot, fusion_run, cpu):
+    """Both solvers take part, since replay first checks the fingerprint."""
+    replayed = panelboot("replay", fusion_run, "--replicate", 5, prefix=emulating(cpu))
+    assert "matches the archive" in replayed.stdout
+
+
+def test_replay_shows_every_fit_and_changes_nothing(panelboot, out, contents):
+    before = contents(out)
+    shown = panelboot("replay", out, "--replicate", 198).stdout
+    assert shown.count("Fold ") == len(summary(out)["protocol"]["assessment_years"])
+    assert shown.endswith("It matches the archive, bit for bit.\n")
+    assert "0 to 198, not 199" in panelboot("replay", out, "--replicate", 199, status=2).stderr
+    assert contents(out) == before
+
+
+def test_the_manifest_and_report(panelboot, fusion_run, out, contents):
+    manifest = json.loads((out / "manifest.json").read_text())
+    assert set(manifest) == set(contents(out)) - {"manifest.json", "run.lock"}
+    for name, digest in manifest.items():
+        assert hashlib.sha256((out / name).read_bytes()).hexdigest() == digest
+    assert panelboot("verify", out).stdout.count("matches the manifest") == len(manifest)
+    for path in out.iterdir():
+        if path.name != "results.h5":
+            path.unlink()
+    panelboot("report", out)
+    assert contents(out) == contents(fusion_run)
+
+
+def test_check_foresees_disk_and_memory(panelboot, root, simulated_panel, tmp_path):
+    for protocol in (root / "protocols").glob("*.json"):
+        study = [protocol, "--data", simulated_panel, "--out", tmp_path / protocol.stem]
+        shown = panelboot("check", *study).stdout
+        assert not (tmp_path / protocol.stem).exists()
+        assert re.search(r"--ntasks=1\n#SBATCH --time=00:0\d:00\n#SBATCH --mem-per-cpu=", shown)
+        peak = panelboot("run", *study, prefix=["time", "-f", "%M"]).stderr.split()[-1]
+        disk = sum(path.stat().st_size for path in (tmp_path / protocol.stem).iterdir())
+        for name, actual in {"disk": disk, "memory": int(peak) * 1024}.items():
+            assert 0.5 < float(re.search(name + r" +([\d.]+) MB", shown)[1]) * 1e6 / actual < 2
+
+
+@pytest.mark.parametrize(
+    ("language", "program"), [("python", ["/usr/bin/python3", "-"]), ("r", ["Rscript", "-"])]
+)
+def test_the_documented_readers(root, fusion_run, language, program):
+    require(program[0])
+    page = (root / "docs" / "archive.md").read_text()
+    example = re.search(f"```{language}\n(.*?)```", page, re.DOTALL)[1]
+    assert example.count("\n") <= 10
+    printed = subprocess.check_output(program, input=example, cwd=fusion_run, text=True)
+    numbers = [float(number) for number in re.findall(r"-?\d+\.\d+", printed)]
+    interval = summary(fusion_run)["bootstrap"]["gain_percent"]["B"]
+    assert numbers == pytest.approx(2 * interval, abs=1e-5)
+
+
+def test_h5dump_reads_every_dataset(fusion_run):
+    subprocess.run(["h5dump", "-b", "-o", "/dev/null", fusion_run / "results.h5"], check=True)
+
+
+def test_help_and_usage(panelboot, tmp_path):
+    assert re.fullmatch(r"panelboot \d+\.\d+\.\d+\n", panelboot("--version").stdout)
+    commands = re.findall(r"^  ([a-z][a-z-]+)  ", panelboot("--help").stdout, re.MULTILINE)
+    assert len(commands) == 9
+    for command in commands:
+        assert f"panelboot {command} " in panelboot(command, "--help").stdout.split("Example")[1]
+        assert "required" in panelboot(command, status=2).stderr
+    assert panelboot("run", ranks=3, status=2).stderr.count("required") == 1
+    assert "has no results.h5" in panelboot("status", tmp_path, status=2).stderr
+
+
+def test_where_a_panel_can_be_written(panelboot, simulated_panel, tmp_path):
+    panel = tmp_path / "new" / "panel.csv"
+    panelboot("simulate", "--out", panel, "--seed", 2)
+    (tmp_path / "link").symlink_to(panel)
+    panelboot("simulate", "--out", tmp_path / "link")
+    assert panel.read_text() == simulated_panel.read_text()
+    for path in (tmp_path, panel / "below.csv"):
+        assert f"cannot write {path}: " in panelboot("simulate", "--out", path, status=2).stderr
