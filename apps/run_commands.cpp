@@ -103,7 +103,8 @@ Action declare_replay(CLI::App& command) {
   const auto* index =
       command.add_option("--replicate", "Counted from 0")->required()->type_name("I");
   const auto* stage = command.add_option("--stage", "The kind of record that I counts")
-                          ->check(CLI::IsMember({"replicates", "exact", "point"}))
+                          ->check(CLI::IsMember({"replicates", "exact", "point", "without_years",
+                                                 "sensitivity", "moran"}))
                           ->default_str("replicates");
   return
       [=] { return replay_task(*directory, stage->as<std::string>(), index->as<std::int64_t>()); };

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/input_error.hpp"
+#include "io/calibration/frozen_model.hpp"
 #include "io/fusion/frozen_model.hpp"
 
 namespace panelboot {
@@ -21,6 +22,7 @@ Forecast forecast(const std::filesystem::path& frozen_model, const std::filesyst
     const Json model = Json::parse(file);
     if (model.at("format") != 1) throw refusal("has a format that needs a later panelboot");
     if (model.at("study") == "fusion") return fusion::forecast(model, panel, year);
+    if (model.at("study") == "calibration") return calibration::forecast(model, panel, year);
     throw refusal("is of an unknown study");
   } catch (const Json::exception& error) {
     throw refusal(fmt::format("is not a whole frozen model: {}", error.what()));

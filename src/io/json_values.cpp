@@ -1,6 +1,10 @@
 #include "io/json_values.hpp"
 
+#include <fmt/format.h>
+
+#include <cmath>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "core/missing.hpp"
 
@@ -13,6 +17,15 @@ const Json& null() {
 }
 
 }  // namespace
+
+Json known_if(bool known, Json value) { return known ? std::move(value) : Json(); }
+Json or_null(std::optional<bool> value) { return value ? Json(*value) : Json(); }
+Json whole(double count) { return known_if(std::isfinite(count), std::llround(count)); }
+Json pair(Interval interval) { return Json::array({interval.lower, interval.upper}); }
+
+Json pairs(const MonteCarloRanges& ranges) {
+  return {{"lower", pair(ranges.lower)}, {"upper", pair(ranges.upper)}};
+}
 
 const Json& at(const Json& json, const std::string& key) {
   return json.contains(key) ? json[key] : null();
@@ -31,6 +44,15 @@ Cell cell(const Json& json) {
   if (json.is_string()) return json.get<std::string>();
   if (json.is_boolean()) return json.dump();
   return number(json);
+}
+
+std::string fixed(const Json& value, int decimals) {
+  return std::isnan(number(value)) ? "-" : fmt::format("{:.{}f}", number(value), decimals);
+}
+
+std::string brief(const Json& value) {
+  if (value.is_array()) return brief(value[0]) + " to " + brief(value[1]);
+  return std::isnan(number(value)) ? "-" : fmt::format("{:.4g}", number(value));
 }
 
 }  // namespace panelboot

@@ -1,12 +1,20 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
+#include "core/interval.hpp"
 #include "io/json.hpp"
 #include "io/table.hpp"
 
-// Reading a summary, in which any value, or a whole part, may be null.
+// Writing and reading a summary, in which any value, or a whole part, may be null.
 namespace panelboot {
+
+Json known_if(bool known, Json value);
+Json or_null(std::optional<bool> value);
+Json whole(double count);
+Json pair(Interval interval);
+Json pairs(const MonteCarloRanges& ranges);
 
 // Null where there is no such key or index.
 const Json& at(const Json& json, const std::string& key);
@@ -21,5 +29,9 @@ const Json& at(const Json& json, const First& first, const Second& second, const
 double number(const Json& json);
 // Booleans become "true" and "false".
 Cell cell(const Json& json);
+
+// For a terminal, with "-" for null. A pair in brief is "lower to upper".
+std::string fixed(const Json& value, int decimals);
+std::string brief(const Json& value);
 
 }  // namespace panelboot

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "core/model/fingerprint.hpp"
+#include "io/calibration/protocol.hpp"
+#include "io/calibration/study.hpp"
 #include "io/fusion/protocol.hpp"
 #include "io/fusion/study.hpp"
 #include "io/panel/cohort_datasets.hpp"
@@ -37,6 +39,16 @@ Design fusion_design(fusion::Protocol protocol, std::optional<Solver> solver,
           }};
 }
 
+Design calibration_design(calibration::Protocol protocol, std::optional<Solver> solver,
+                          const std::string& source, const Json& notes) {
+  protocol.solver.method = solver.value_or(protocol.solver.method);
+  return {calibration::data_request(protocol), protocol.solver.method,
+          protocol.bootstrap.replicates, [protocol, source, notes](const Cohort& cohort) {
+            return calibration::make_study(calibration::matched_to(cohort, protocol, source),
+                                           cohort, notes);
+          }};
+}
+
 // Each value by its path, so that the order of keys plays no part.
 std::string meaning_hash(Json protocol) {
   protocol.erase("notes");
@@ -59,11 +71,12 @@ Registration enrol(const Document& document, std::optional<Solver> solver,
   // A request is made only of a protocol with no problems.
   std::function<Design()> get_design;
   Json protocol = read_fields(document, [&](Field root) {
-    const StudyKind kind = read_heading(root);
-    root["study"].require(kind == StudyKind::fusion, "this build has only the fusion study");
-    if (kind == StudyKind::fusion) {
+    if (read_heading(root) == StudyKind::fusion) {
       get_design =
           std::bind_front(fusion_design, fusion::read_protocol(root), solver, document.source);
+    } else {
+      get_design = std::bind_front(calibration_design, calibration::read_protocol(root), solver,
+                                   document.source, document.root.value("notes", Json()));
     }
   });
   const Design design = get_design();

@@ -39,8 +39,9 @@ class Study {
 
   virtual Findings summarise(const Records& records) const = 0;
 
-  // Every fit of one record, for a person to read.
-  virtual std::string describe(const std::string& stage, std::span<const double> values) const = 0;
+  // Every fit of one record, for a person to read. `index` is the replicate, or else the task.
+  virtual std::string describe(const std::string& stage, std::int64_t index,
+                               std::span<const double> values) const = 0;
 
   // For `check`: the folds, and what is likely to go wrong.
   virtual std::string preview() const = 0;

@@ -42,7 +42,9 @@ void append_row(std::string& csv, const Row& row) {
 std::string to_csv(const Table& table) {
   std::string csv;
   append_row(csv, table.columns);
-  for (const auto& row : table.rows) append_row(csv, row);
+  const auto write = [&](const std::vector<Cell>& row) { append_row(csv, row); };
+  for (const auto& row : table.rows) write(row);
+  if (table.more_rows) table.more_rows(write);
   return csv;
 }
 

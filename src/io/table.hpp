@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -10,8 +11,12 @@ namespace panelboot {
 using Cell = std::variant<double, std::string>;
 
 struct Table {
+  using RowWriter = std::function<void(const std::vector<Cell>&)>;
+
   std::vector<std::string> columns;
   std::vector<std::vector<Cell>> rows;
+  // For rows too many to hold as cells: passes each of them in turn to the writer.
+  std::function<void(const RowWriter&)> more_rows;
 };
 
 std::string to_csv(const Table& table);

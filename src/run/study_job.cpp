@@ -123,7 +123,7 @@ int replay_task(const std::filesystem::path& directory, const std::string& stage
   const auto task = replicate / layout.batch;
   std::vector values(layout.values, kMissing);
   const auto failure = registration.study->compute(stage, task, archive, values);
-  std::cout << registration.study->describe(stage, values);
+  std::cout << registration.study->describe(stage, replicate, values);
   if (failure) std::cout << fmt::format("Failed: {}.\n", layout.causes.at(*failure));
 
   std::vector<double> archived(layout.values);

@@ -15,15 +15,6 @@
 namespace panelboot::fusion {
 namespace {
 
-std::string fixed(const Json& value, int decimals) {
-  return std::isnan(number(value)) ? "-" : fmt::format("{:.{}f}", number(value), decimals);
-}
-
-std::string brief(const Json& value) {
-  if (value.is_array()) return brief(value[0]) + " to " + brief(value[1]);
-  return std::isnan(number(value)) ? "-" : fmt::format("{:.4g}", number(value));
-}
-
 std::string models_table(const Json& summary) {
   std::vector<std::string> resamplings;
   std::string text = fmt::format("{:<9}{:>12}{:>7}{:>11}{:>13}", "model", "deviance", "O/E",

@@ -106,7 +106,8 @@ class FusionStudy : public Study {
     return findings;
   }
 
-  std::string describe(const std::string& stage, std::span<const double> values) const override {
+  std::string describe(const std::string& stage, std::int64_t /*index*/,
+                       std::span<const double> values) const override {
     const std::vector<FoldResult> folds = layout(stage).read(values);
     std::string text;
     for (std::size_t i = 0; i < folds.size(); ++i) {

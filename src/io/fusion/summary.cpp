@@ -7,6 +7,7 @@
 
 #include "core/fusion/gates.hpp"
 #include "io/fusion/names.hpp"
+#include "io/json_values.hpp"
 
 namespace panelboot::fusion {
 namespace {
@@ -33,11 +34,6 @@ Json each(const Items& items, Value value) {
   for (const auto& item : items) all.push_back(std::invoke(value, item));
   return all;
 }
-
-Json known_if(bool known, Json value) { return known ? std::move(value) : Json(); }
-Json or_null(std::optional<bool> value) { return value ? Json(*value) : Json(); }
-Json pair(Interval interval) { return Json::array({interval.lower, interval.upper}); }
-Json whole(double count) { return known_if(std::isfinite(count), std::llround(count)); }
 
 Json scores_json(const Scores& scores) {
   return {{"deviance", scores.deviance},
@@ -178,8 +174,7 @@ Json resampling_json(const Panel& panel, const Resampling& resampling) {
   all.update(selection_json(protocol, resampling));
   if (resampling.exact) return all;
   all["monte_carlo"] = statistics_json(protocol, resampling.tally, [&](const Distribution& values) {
-    const auto [lower, upper] = monte_carlo_ranges(values, level);
-    return Json{{"lower", pair(lower)}, {"upper", pair(upper)}};
+    return pairs(monte_carlo_ranges(values, level));
   });
   return all;
 }

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cmath>
+
+#include "core/calibration/model.hpp"
+#include "core/missing.hpp"
+
+namespace panelboot::calibration {
+
+// An alpha of 0 gives the Poisson variance.
+inline double pearson_residual(double observed, double expected, double alpha) {
+  return (observed - expected) / std::sqrt(expected * (1 + alpha * expected));
+}
+
+// The training rows' Pearson sum of squares per degree of freedom; missing if there is none.
+struct Dispersion {
+  double pearson = kMissing;  // under the fitted family
+  double poisson = kMissing;
+  int degrees_of_freedom = 0;
+};
+
+// Both are of a model that was fitted to every area.
+int degrees_of_freedom(const Model& model, const Development& development);
+Dispersion dispersion(const Model& model, const Development& development);
+
+}  // namespace panelboot::calibration

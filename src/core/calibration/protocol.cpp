@@ -1,0 +1,65 @@
+#include "core/calibration/protocol.hpp"
+
+#include <algorithm>
+#include <iterator>
+#include <set>
+
+namespace panelboot::calibration {
+
+std::vector<std::string> covariate_columns(const Protocol& protocol) {
+  std::set<std::string> columns(protocol.static_controls.begin(), protocol.static_controls.end());
+  columns.insert(protocol.dynamic_controls.begin(), protocol.dynamic_controls.end());
+  for (const Structure& set : protocol.sensitivity) {
+    for (const Term& term : set.terms) columns.insert(term.column);
+  }
+  return {columns.begin(), columns.end()};
+}
+
+std::vector<int> remaining_years(const Protocol& protocol) {
+  std::vector<int> years;
+  std::ranges::set_difference(protocol.development_years, protocol.without_years,
+                              std::back_inserter(years));
+  return years;
+}
+
+Candidate with_terms(Candidate candidate, const std::vector<Term>& added) {
+  std::vector<Term>& terms = candidate.structure.terms;
+  for (const Term& term : added) {
+    if (std::ranges::find(terms, term) == terms.end()) terms.push_back(term);
+  }
+  return candidate;
+}
+
+DataRequest data_request(const Protocol& protocol) {
+  const PanelColumns& columns = protocol.cohort.columns;
+  const std::vector<int>& years = protocol.development_years;
+  const std::vector last{years.back()};
+  const std::vector assessed{protocol.assessment_year};
+  DataRequest request{protocol.cohort,
+                      {{columns.count, ValueKind::count, years},
+                       {columns.exposure, ValueKind::exposure, years},
+                       {protocol.longitude, ValueKind::number, last},
+                       {protocol.latitude, ValueKind::number, last},
+                       {columns.count, ValueKind::count, assessed, /*required=*/false},
+                       {columns.exposure, ValueKind::exposure, assessed, /*required=*/false}},
+                      protocol.assessment_year};
+  std::vector<ColumnUse>& uses = request.uses;
+  for (const std::string& control : protocol.static_controls) {
+    uses.push_back({.column = control, .years = years, .constant = true});
+  }
+  for (const std::string& control : protocol.dynamic_controls) {
+    uses.push_back({.column = control, .years = years});
+  }
+  for (const Structure& set : protocol.sensitivity) {
+    for (const Term& term : set.terms) {
+      uses.push_back({.column = term.column, .years = years, .required = false});
+    }
+  }
+  if (protocol.contrast) {
+    uses.push_back({.column = protocol.contrast->column, .years = last, .required = false});
+    uses.push_back({.column = protocol.contrast->band_column, .years = last, .required = false});
+  }
+  return request;
+}
+
+}  // namespace panelboot::calibration

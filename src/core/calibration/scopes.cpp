@@ -1,0 +1,30 @@
+#include "core/calibration/scopes.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace panelboot::calibration {
+
+std::vector<std::vector<int>> areas_by_region(std::span<const Level> region) {
+  std::vector<std::vector<int>> areas(std::ranges::max(region) + 1);
+  for (int area = 0; area < std::ssize(region); ++area) areas[region[area]].push_back(area);
+  return areas;
+}
+
+std::vector<Scope> scopes_in_review_order(std::span<const std::string> regions,
+                                          std::span<const Level> region,
+                                          std::span<const std::string> review_order) {
+  std::vector<Scope> scopes{{kOverall, false, std::vector<int>(region.size())}};
+  std::iota(scopes.front().areas.begin(), scopes.front().areas.end(), 0);
+  std::vector<std::vector<int>> areas = areas_by_region(region);
+  for (std::size_t r = 0; r < regions.size(); ++r) {
+    scopes.push_back({regions[r], true, std::move(areas[r])});
+  }
+  std::ranges::stable_sort(scopes.begin() + 1, scopes.end(), {}, [&](const Scope& scope) {
+    return std::ranges::find(review_order, scope.name);
+  });
+  return scopes;
+}
+
+}  // namespace panelboot::calibration

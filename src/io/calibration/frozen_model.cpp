@@ -1,0 +1,143 @@
+#include "io/calibration/frozen_model.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <nlohmann/json.hpp>
+
+#include "core/input_error.hpp"
+#include "io/calibration/names.hpp"
+#include "io/frozen_model.hpp"
+#include "io/json_values.hpp"
+#include "io/panel/read_cohort.hpp"
+#include "io/text.hpp"
+
+namespace panelboot::calibration {
+namespace {
+
+Json term_json(const ScaledTerm& scaled, double coefficient) {
+  const Term& term = scaled.term;
+  return {{"kind", kTermKinds.at(static_cast<int>(term.kind))},
+          {"column", term.column},
+          {"region", term.region},
+          {"centre", scaled.centre},
+          {"mean", scaled.scaling.mean},
+          {"deviation", scaled.scaling.deviation},
+          {"coefficient", coefficient}};
+}
+
+// As it stands in `year`, whose effect is folded into the intercept.
+Model model_from(const Json& frozen, int year) {
+  Model model{{std::min(year, frozen.at("carried_forward").at("year").get<int>())}};
+  std::vector<double>& coefficients = model.fit.coefficients;
+  coefficients.push_back(frozen.at("intercept").get<double>() + year_effect(frozen, year));
+  for (const Json& term : frozen.at("terms")) {
+    const auto kind = std::ranges::find(kTermKinds, term.at("kind").get<std::string>());
+    model.terms.push_back(
+        {{static_cast<TermKind>(kind - kTermKinds.begin()), term.at("column"), term.at("region")},
+         term.at("centre"),
+         {term.at("mean"), term.at("deviation")}});
+    coefficients.push_back(term.at("coefficient"));
+  }
+  const std::vector<std::string> regions = frozen.at("regions");
+  for (std::size_t r = 1; r < regions.size(); ++r) {
+    coefficients.push_back(frozen.at("region_effects").at(regions[r]));
+  }
+  return model;
+}
+
+void restore_frozen_controls(Covariates& covariates, const Cohort& cohort, const Json& carried) {
+  if (covariates.years.front() != carried.at("year")) return;
+  std::map<std::string, std::size_t> places;
+  for (const Json& code : carried.at("areas")) {
+    places.emplace(fold(code.get<std::string>()), places.size());
+  }
+  for (std::size_t a = 0; a < cohort.areas.size(); ++a) {
+    const auto place = places.find(fold(cohort.areas[a].code));
+    if (place == places.end()) continue;
+    for (auto& [column, values] : covariates.controls) {
+      values[a] = carried.at("controls").at(column).at(place->second);
+    }
+  }
+}
+
+// An area that is neither in the model nor has its controls in the panel gets no row.
+void leave_out_unknown_areas(Forecast& made, const Cohort& cohort, const Covariates& covariates) {
+  auto rows = std::exchange(made.table.rows, {});
+  for (std::size_t a = 0; a < rows.size(); ++a) {
+    const auto lacking = std::ranges::find_if(
+        covariates.controls, [&](const auto& control) { return std::isnan(control.second[a]); });
+    if (lacking == covariates.controls.end()) {
+      made.table.rows.push_back(std::move(rows[a]));
+    } else {
+      made.exclusions.push_back({cohort.areas[a].code, cohort.areas[a].name,
+                                 fmt::format("no {} for {}", lacking->first, covariates.years[0])});
+    }
+  }
+}
+
+}  // namespace
+
+Json frozen_model(const Setting& setting, const std::vector<Area>& areas, const Candidate& chosen,
+                  const Model& model) {
+  const Covariates& covariates = setting.development.covariates;
+  auto coefficient = model.fit.coefficients.begin();
+  Json frozen = cohort_rules_json(setting.protocol.cohort);
+  frozen["interval_note"] = kIntervalNote;
+  frozen["structure"] = chosen.structure.name;
+  frozen["family"] = family_name(chosen.family);
+  frozen["alpha"] = model.fit.alpha;
+  frozen["intercept"] = *coefficient++;
+  for (const int year : model.years) {
+    frozen["year_effects"][std::to_string(year)] = year > model.years[0] ? *coefficient++ : 0.0;
+  }
+  frozen["terms"] = Json::array();
+  Json carried{{"year", model.years.back()}, {"controls", Json::object()}};
+  for (const ScaledTerm& scaled : model.terms) {
+    frozen["terms"].push_back(term_json(scaled, *coefficient++));
+    const std::vector<double>& values = covariates.controls.at(scaled.term.column);
+    carried["controls"][scaled.term.column] =
+        std::vector(values.end() - areas.size(), values.end());
+  }
+  frozen["regions"] = covariates.regions;
+  for (const std::string& region : covariates.regions) {
+    frozen["region_effects"][region] = region != covariates.regions[0] ? *coefficient++ : 0.0;
+  }
+  for (const Area& area : areas) carried["areas"].push_back(area.code);
+  frozen["carried_forward"] = std::move(carried);
+  return frozen;
+}
+
+Forecast forecast(const Json& frozen, const std::filesystem::path& panel, int year) {
+  const Model model = model_from(frozen, year);
+  const CohortRules rules = cohort_rules_from(frozen);
+  DataRequest request{rules, {{rules.columns.exposure, ValueKind::exposure, {year}}}};
+  std::vector<std::string> columns;
+  for (const ScaledTerm& scaled : model.terms) {
+    columns.push_back(scaled.term.column);
+    request.uses.push_back({.column = columns.back(), .years = model.years, .required = false});
+  }
+  const Cohort cohort = read_cohort(panel, request);
+
+  Covariates covariates(cohort, columns, model.years);
+  const std::vector<int> known = known_regions(frozen, cohort, panel);
+  for (Level& region : covariates.region) region = known[region];
+  covariates.regions = frozen.at("regions");
+  restore_frozen_controls(covariates, cohort, frozen.at("carried_forward"));
+
+  const auto exposure =
+      by_year_and_area(cohort, rules.columns.exposure, {&year, 1}, rules.exposure_unit);
+  Forecast made =
+      make_forecast(cohort, rules.columns, year, carry_forward(model, covariates, exposure));
+  leave_out_unknown_areas(made, cohort, covariates);
+  if (made.table.rows.empty()) {
+    throw InputError(fmt::format("{}: no area can be predicted; {} has {}", panel.string(),
+                                 in_quotes(made.exclusions.back().code),
+                                 made.exclusions.back().reason));
+  }
+  return made;
+}
+
+}  // namespace panelboot::calibration
