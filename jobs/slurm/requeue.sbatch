@@ -27,4 +27,4 @@ if ((status == 75 && ${SLURM_RESTART_COUNT:-0} < ${PANELBOOT_MAX_REQUEUES:-100})
   [[ $(squeue --noheader --format=%T --jobs="$job") == RUNNING ]]; then
   scontrol requeue "$job"
 fi
-exit $status
+exit "$status"

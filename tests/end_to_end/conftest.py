@@ -85,6 +85,11 @@ def require(*programs, as_root=False):
         pytest.skip("needs root")
 
 
+def on_rank(rank, command):
+    """A prefix that runs a shell command first, on one rank."""
+    return ["sh", "-c", f'[ "$OMPI_COMM_WORLD_RANK" != {rank} ] || {command}; exec "$@"', "sh"]
+
+
 def rank_pids(launcher):
     """The process id of each rank that an mpirun has started so far, by rank."""
     found = {}

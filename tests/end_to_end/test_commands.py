@@ -2,13 +2,16 @@
 
 import hashlib
 import json
+import platform
 import re
 import shutil
 import subprocess
 
 import h5py
 import pytest
-from conftest import require
+from conftest import on_rank, require
+
+x86_64 = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 CPU")
 
 
 @pytest.fixture
@@ -116,26 +119,24 @@ def test_edited_notes_are_taken_up_without_a_refit(run, out, edited, contents, t
     assert contents(out) == contents(tmp_path / "fresh")
 
 
-def test_other_arithmetic_is_refused(run, out, contents, tmp_path):
-    (tmp_path / "round.cpp").write_text("#include <cfenv>\nint done = std::fesetround(FE_UPWARD);")
-    compile_it = ["c++", "-shared", "-fPIC", "round.cpp", "-o", "round.so"]
-    subprocess.run(compile_it, cwd=tmp_path, check=True)
-    preload = {"LD_PRELOAD": str(tmp_path / "round.so")}
+@x86_64
+def test_other_arithmetic_is_refused(run, out, contents):
+    other_libm = "GLIBC_TUNABLES=glibc.cpu.hwcaps=-FMA,-FMA4,-AVX2"
     before = contents(out)
-    assert "different arithmetic fingerprint" in run(out, env=preload, status=2).stderr
-    worker = (
-        f'[ "$OMPI_COMM_WORLD_RANK" = 0 ] || export LD_PRELOAD="{tmp_path}/round.so"; exec "$@"'
-    )
-    refusal = run(out, ranks=2, prefix=["sh", "-c", worker, "sh"], status=2).stderr
+    refusal = run(out, prefix=["env", other_libm], status=2).stderr
+    assert "different arithmetic fingerprint" in refusal
+    refusal = run(out, ranks=2, prefix=on_rank(1, f"export {other_libm}"), status=2).stderr
     assert re.search("rank 1 on .* different arithmetic fingerprint", refusal)
     assert contents(out) == before
 
 
+@x86_64
 def test_a_cpu_without_avx2_gets_a_message(panelboot):
     refusal = panelboot("--version", prefix=emulating("Nehalem"), status=1)
     assert "this CPU lacks avx2" in refusal.stderr
 
 
+@x86_64
 @pytest.mark.parametrize("cpu", ["Haswell", "EPYC"])
 def test_a_cpu_with_other_caches_gives_the_same_bits(panelboot, fusion_run, cpu):
     """Both solvers take part, since replay first checks the fingerprint."""

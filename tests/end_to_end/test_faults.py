@@ -13,7 +13,7 @@ from pathlib import Path
 import h5py
 import numpy as np
 import pytest
-from conftest import archived, rank_pids, require, wait_for
+from conftest import archived, on_rank, rank_pids, require, wait_for
 
 
 @pytest.fixture
@@ -34,11 +34,6 @@ def recovers(toy, toy_run, contents, out):
         return resumed.stderr
 
     return resume
-
-
-def on_rank(rank, command):
-    """A prefix that runs a shell command first, on one rank."""
-    return ["sh", "-c", f'[ "$OMPI_COMM_WORLD_RANK" != {rank} ] || {command}; exec "$@"', "sh"]
 
 
 def injecting(call, effect):

@@ -1,5 +1,7 @@
 #include "core/model/fingerprint.hpp"
 
+#include <cmath>
+
 #include "core/draws/generator.hpp"
 #include "core/model/design_matrix.hpp"
 #include "core/model/fitter.hpp"
@@ -37,6 +39,14 @@ std::vector<double> arithmetic_fingerprint() {
       results.push_back(fit.attempts.back().objective);
       results.push_back(score(sample, expected_counts(design, fit.coefficients)).deviance);
     }
+  }
+
+  // Two C libraries can agree on all but one value in a thousand, which a small fit would miss.
+  for (int i = 0; i < 1 << 14; ++i) {
+    const double x = 8 * generator.uniform() - 4;
+    const double y = std::exp(x);
+    results.insert(results.end(), {y, std::log(y)});
+    if (i % 8 == 0) results.insert(results.end(), {std::log1p(y), std::lgamma(y)});
   }
   return results;
 }
