@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "core/input_error.hpp"
@@ -32,13 +33,15 @@ CohortRules cohort_rules_from(const Json& model) {
 }
 
 double year_effect(const Json& model, int year) {
-  const Json& effects = model.at("year_effects");
-  const std::string key = std::to_string(year);
-  if (effects.contains(key)) return effects[key];
-  if (effects.empty() || year < std::stoi(std::prev(effects.end()).key())) {
+  std::map<int, double> effects;
+  for (const auto& [key, effect] : model.at("year_effects").items()) {
+    effects[std::stoi(key)] = effect;
+  }
+  if (effects.contains(year)) return effects[year];
+  if (effects.empty() || year < effects.rbegin()->first) {
     throw InputError(fmt::format("--year {}: the model has no effect for that year", year));
   }
-  return effects.back();
+  return effects.rbegin()->second;
 }
 
 std::vector<int> known_regions(const Json& model, const Cohort& cohort,

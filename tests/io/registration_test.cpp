@@ -85,6 +85,10 @@ TEST(Protocol, PutsEveryKeyInItsPlace) {
             UINT64_MAX);
 }
 
+TEST(Protocol, LetsEachAreaBeItsOwnRegion) {
+  EXPECT_EQ(parsed(changed(R"("zone")", R"("id")")).cohort.columns.region, "id");
+}
+
 TEST(Protocol, ListsEveryProblemOnceWithItsLine) {
   std::string text = changed(R"("tuning")", R"("tunning")");
   text = replaced(replaced(text, R"("count": 4)", R"("count": 1)"), R"("level": 0.9)",

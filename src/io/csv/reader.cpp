@@ -140,6 +140,8 @@ double CsvReader::number(std::size_t column) {
   if (!value && is_missing_mark(cell)) return kMissing;
   const bool marked = std::ranges::any_of(cell, [](char c) { return c == '.' || c == ','; });
   const auto other = marked ? parse_number(cell, other_mark(decimal_mark_)) : value;
+  // With an exponent, neither mark can stand between thousands.
+  if (other && !value && cell.find_first_of("eE") != std::string_view::npos) return *other;
   if (value && !other) {
     ++for_mark_;
   } else if (other && !value) {

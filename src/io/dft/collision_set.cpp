@@ -14,9 +14,15 @@ std::uint64_t hash_of(std::string_view id) {
 }  // namespace
 
 Collision& CollisionSet::Shard::slot(std::uint64_t hash) {
-  std::size_t at = (hash >> 32) * slots.size() >> 32;
+  std::size_t at = home(hash);
   while (slots[at].hash != 0 && slots[at].hash != hash) at = at + 1 == slots.size() ? 0 : at + 1;
   return slots[at];
+}
+
+void CollisionSet::prefetch(std::string_view id) const {
+  const std::uint64_t hash = hash_of(id);
+  const Shard& shard = shards_[hash % shards_.size()];
+  __builtin_prefetch(&shard.slots[shard.home(hash)]);
 }
 
 std::pair<Collision*, bool> CollisionSet::insert(std::string_view id) {

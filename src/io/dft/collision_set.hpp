@@ -25,6 +25,8 @@ class CollisionSet {
   // The collision, valid until the next insertion, and whether it is new.
   std::pair<Collision*, bool> insert(std::string_view id);
   Collision* find(std::string_view id);
+  // Starts to load the id's slot, so that other work hides the wait for memory.
+  void prefetch(std::string_view id) const;
 
  private:
   // Open addressing. Shards grow one at a time, so that memory never doubles.
@@ -32,6 +34,7 @@ class CollisionSet {
     std::vector<Collision> slots = std::vector<Collision>(8);
     std::size_t used = 0;
 
+    std::size_t home(std::uint64_t hash) const { return (hash >> 32) * slots.size() >> 32; }
     Collision& slot(std::uint64_t hash);
   };
 

@@ -51,6 +51,7 @@ class Counter {
     const std::size_t hurt = csv.column({"number_of_casualties"});
     while (csv.next()) {
       const RecordId::Id id = ids.read();
+      collisions_.prefetch(id.text);
       const auto year =
           ids.year ? csv.integer(when, kFirstYear, kLastYear) : year_of_date(csv, when, id.text);
       const auto casualties = csv.integer(hurt, 0, 10'000);

@@ -134,6 +134,7 @@ TEST_F(ReadCohort, TakesAnyDelimiterWithEitherDecimalMark) {
     expect_clean(saved(with_decimal_commas(), delimiter));
     expect_clean(
         saved(with_cell(3, kCount, "1,234", with_cell(4, kMiles, "1,250,000")), delimiter));
+    expect_clean(saved(with_cell(4, kMiles, "1.25e+06", with_decimal_commas()), delimiter));
     expect_clean(saved(with_cell(3, kCount, "1.234", with_decimal_commas()), delimiter));
   }
 }

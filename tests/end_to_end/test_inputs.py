@@ -1,0 +1,181 @@
+"""Users' files, through the commands. The readers' many cases are in tests/io."""
+
+import csv
+import io
+import json
+import random
+import resource
+import shutil
+import zipfile
+
+import pytest
+
+
+def read_rows(path):
+    with path.open(newline="", encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
+def saved(rows, **dialect):
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(rows[0]), **dialect)
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue()
+
+
+def from_a_continental_spreadsheet(rows):
+    rows = [
+        {f" {name.upper()}": cell.replace(".", ",") for name, cell in row.items()} | {"": ""}
+        for row in rows
+    ]
+    return "\ufeffTable 1: collisions, by area;;\r\n\r\n" + saved(rows, delimiter=";") + ";;;\r\n"
+
+
+def from_r(rows):
+    rows = [
+        {"": i + 1} | row | {"motor_miles": f"{float(row['motor_miles']):.14e}", "latitude": "NA"}
+        for i, row in enumerate(rows)
+    ]
+    return saved(rows, quoting=csv.QUOTE_ALL, lineterminator="\n")
+
+
+def from_pandas(rows):
+    rows = [{k: cell + ".0" * cell.isdigit() for k, cell in row.items()} for row in rows]
+    return saved(rows, delimiter="\t")
+
+
+def from_an_official_table(rows):
+    shuffle = random.Random(1)
+    for row in rows:
+        row["motor_miles"] = f"{int(row['motor_miles']):,}"
+        if row["year"] < "2018":
+            row["region"] = shuffle.choice([str.upper, str.lower, " {} ".format])(row["region"])
+            row["income"] = shuffle.choice(["[x]", "[z]", ":", ".."])
+    shuffle.shuffle(rows)
+    return saved([dict(reversed(row.items())) for row in rows])
+
+
+@pytest.mark.parametrize(
+    "save", [from_a_continental_spreadsheet, from_r, from_pandas, from_an_official_table]
+)
+def test_a_panel_saved_again_resumes(
+    panelboot, fusion_protocol, simulated_panel, fusion_run, contents, tmp_path, save
+):
+    out = shutil.copytree(fusion_run, tmp_path / "out")
+    panel, protocol = tmp_path / "panel.csv", tmp_path / "protocol.json"
+    panel.write_bytes(save(read_rows(simulated_panel)).encode())
+    protocol.write_bytes("\ufeff// As registered.\n".encode() + fusion_protocol.read_bytes())
+    panelboot("run", protocol, "--data", panel, "--out", out)
+    assert contents(out) == contents(fusion_run)
+
+
+def test_a_resume_takes_new_spellings_and_keeps_its_results(
+    panelboot, fusion_protocol, simulated_panel, fusion_run, tmp_path
+):
+    out, panel = shutil.copytree(fusion_run, tmp_path / "out"), tmp_path / "panel.csv"
+    rows = read_rows(simulated_panel)
+    rows = [row | {"name": "=Môn, Isle of", "region": row["region"].upper()} for row in rows]
+    panel.write_bytes(saved(rows).encode())
+    panelboot("run", fusion_protocol, "--data", panel, "--out", out)
+    before, after = (json.loads((run / "summary.json").read_text()) for run in (fusion_run, out))
+    assert after["regions"] == [region.upper() for region in before["regions"]]
+    assert after["bootstrap"] == before["bootstrap"]
+    assert {row["name"] for row in read_rows(out / "predictions.csv")} == {"'=Môn, Isle of"}
+
+
+def test_errors_come_together_and_before_any_output(
+    panelboot, fusion_protocol, simulated_panel, tmp_path
+):
+    rows = read_rows(simulated_panel)
+    rows[3]["collisions"], rows[4]["motor_miles"], rows[5]["log_flow"] = "-4", "0", "high"
+    panel, out = tmp_path / "panel.csv", tmp_path / "out"
+    panel.write_text(saved(rows))
+    refused = panelboot("run", fusion_protocol, "--data", panel, "--out", out, ranks=2, status=2)
+    for line, column, value in [
+        (5, "collisions", -4),
+        (6, "motor_miles", 0),
+        (7, "log_flow", "high"),
+    ]:
+        assert refused.stderr.count(f'{panel}, line {line}, column "{column}": "{value}"') == 1
+    assert not refused.stdout
+    assert not out.exists()
+
+
+@pytest.mark.parametrize(
+    ("row", "times", "limit"),
+    [("1,", 10_000_000, "20000 columns"), ("1,2\n", 5_000_001, "5000000 rows")],
+)
+def test_limits_are_met_in_little_memory(panelboot, fusion_protocol, tmp_path, row, times, limit):
+    panel = tmp_path / "panel.csv"
+    panel.write_text("code,year\n" + row * times if "\n" in row else row * times)
+    refused = panelboot(
+        *("check", fusion_protocol, "--data", panel),
+        status=2,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (64 << 20, 64 << 20)),
+    )
+    assert limit in refused.stderr
+
+
+def test_a_frozen_model_predicts_the_same_in_any_order_of_keys(
+    panelboot, simulated_panel, fusion_run, tmp_path
+):
+    text = (fusion_run / "frozen-model.json").read_text()
+    model = json.loads(text)
+    model["year_effects"] = dict(reversed(model["year_effects"].items()))
+    (tmp_path / "frozen-model.json").write_text(json.dumps(dict(reversed(model.items()))))
+    options = ("--data", simulated_panel, "--year", 2025)
+    expected = panelboot("predict", fusion_run, *options).stdout
+    assert panelboot("predict", tmp_path, *options).stdout == expected
+
+
+@pytest.fixture(scope="module")
+def dft(shared):
+    return shared / "data" / "dft"
+
+
+@pytest.fixture(scope="module")
+def import_2017(panelboot, dft, tmp_path_factory):
+    """import_2017(more collision files and options) is the account and 2017's rows by code."""
+    folder = tmp_path_factory.mktemp("dft")
+    for archive in dft.glob("*_2017.zip"):
+        with zipfile.ZipFile(archive) as files:
+            files.extractall(folder)
+
+    def run(*more):
+        done = panelboot(
+            *("import-dft", "--collisions", folder / "Acc.csv", *more),
+            *("--vehicles", folder / "Veh.csv", "--traffic", dft / "local_authority_traffic.csv"),
+            *("--out", folder / "panel.csv"),
+        )
+        rows = read_rows(folder / "panel.csv")
+        return done.stdout, {row["code"]: row for row in rows if row["year"] == "2017"}
+
+    return run
+
+
+def test_the_official_files_give_the_expected_counts_or_name_the_code(import_2017, dft):
+    account, panel = import_2017()
+    known = {row["local_authority_code"] for row in read_rows(dft / "local_authority_traffic.csv")}
+    expected = read_rows(dft / "expected-2017.csv")
+    assert panel.keys() == known & {row["code"] for row in expected}
+    for row in expected:
+        if row["code"] in known:
+            assert row.items() <= panel[row["code"]].items()
+        else:
+            assert f" {row['collisions']}  {row['code']} (2017)" in account
+
+
+def test_recoded_and_overlapping_files_give_the_real_panel(import_2017, dft, shared):
+    england = shared / "data" / "england.csv"
+    account, panel = import_2017(
+        dft / "collisions-current-layout-sheffield.csv",
+        *("--recode", dft / "code_map.csv", "--join", england),
+    )
+    assert " 121  repeats" in account
+    assert " 611  damaged ids" in account
+    for row in (row for row in read_rows(england) if row["year"] == "2017"):
+        made = panel[row["code"]]
+        assert made["region"] == row["region"]
+        for column in ("collisions", "casualties", "motor_miles", "road_km", "log_flow", "income"):
+            assert float(made[column]) == pytest.approx(float(row[column]), rel=0, abs=1e-5)
