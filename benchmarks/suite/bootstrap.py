@@ -37,7 +37,7 @@ def replicate(bench: Bench) -> None:
         ours = time_panelboot(
             bench.program, bench.fusion, replicates, "--solver", solver, repeats=repeats
         )
-        difference, reselected = compare(ours, bench.scipy)
+        difference, reselected = compare(ours.results, bench.scipy.results)
         table.row(
             f"`{solver}`",
             f"{replicates:,}",
@@ -125,7 +125,7 @@ def shapes(bench: Bench) -> None:
         case = bench.write_case(shape.protocol(registered), panel)
         ours = time_panelboot(bench.program, case, replicates, repeats=1)
         scipy = time_scipy(case, scipy_replicates)
-        difference, reselected = compare(ours, scipy)
+        difference, reselected = compare(ours.results, scipy.results)
         table.row(
             name,
             table.duration(ours.seconds),

@@ -1,6 +1,5 @@
 """panelboot, called and timed through its command line."""
 
-import csv
 import json
 import os
 import shutil
@@ -44,10 +43,6 @@ class Run:
     def summary(self) -> Summary:
         summary: Summary = json.loads((self.directory / "summary.json").read_text(encoding="utf-8"))
         return summary
-
-    def replicates(self) -> list[dict[str, str]]:
-        with (self.directory / "replicates.csv").open(encoding="utf-8", newline="") as file:
-            return list(csv.DictReader(file))
 
 
 @dataclass(frozen=True)

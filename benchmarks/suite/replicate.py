@@ -1,9 +1,11 @@
 """The time of one fusion replicate in panelboot and in SciPy, and how far their answers differ."""
 
+import csv
 import shutil
 import time
 from dataclasses import dataclass
 from math import nan
+from pathlib import Path
 
 from peers.fusion import MODELS, Fold, Fusion, pooled
 from peers.fusion_design import read_fusion_cohort
@@ -56,8 +58,7 @@ def time_panelboot(
         program.run(case, "--replicates", count, *options, repeats=repeats)
         for count in (SHORT_RUN, replicates)
     )
-    years = case.protocol["assessment_years"]
-    results = [archived(row, years) for row in long.replicates()]
+    results = read_results(case, long.directory)
     shutil.rmtree(long.directory)
     extra_seconds = long.usage.seconds - short.usage.seconds
     return Timing(per_complete(extra_seconds, results[SHORT_RUN:]), results)
@@ -67,21 +68,26 @@ def per_complete(seconds: float, results: list[Result | None]) -> float:
     return seconds / (sum(result is not None for result in results) or nan)
 
 
-def archived(row: dict[str, str], years: list[int]) -> Result | None:
-    """A row of replicates.csv."""
-    if row["status"] != "complete":
-        return None
-    deviances = {model: float(row[f"deviance_{model}"]) for model in MODELS}
-    return Result(deviances, [float(row[f"ratio_{year}"]) for year in years])
+def read_results(case: Case, directory: Path) -> list[Result | None]:
+    years = case.protocol["assessment_years"]
+
+    def result(row: dict[str, str]) -> Result:
+        deviances = {model: float(row[f"deviance_{model}"]) for model in MODELS}
+        return Result(deviances, [float(row[f"ratio_{year}"]) for year in years])
+
+    with (directory / "replicates.csv").open(encoding="utf-8", newline="") as file:
+        return [
+            result(row) if row["status"] == "complete" else None for row in csv.DictReader(file)
+        ]
 
 
-def compare(ours: Timing, theirs: Timing) -> tuple[float, int]:
+def compare(ours: list[Result | None], theirs: list[Result | None]) -> tuple[float, int]:
     """The largest relative difference of a deviance, and the replicates that select otherwise.
 
     F is compared where both select the same ratios. A failure on one side only is infinitely far.
     """
     largest, reselected = 0.0, 0
-    for our, their in zip(ours.results, theirs.results, strict=False):
+    for our, their in zip(ours, theirs, strict=False):
         if our and their:
             same_ratios = our.ratios == their.ratios
             reselected += not same_ratios

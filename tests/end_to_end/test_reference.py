@@ -1,6 +1,7 @@
 """panelboot against the NumPy versions in benchmarks/peers, on small simulated panels and odd
 protocols."""
 
+import copy
 import json
 import sys
 from pathlib import Path
@@ -17,9 +18,10 @@ from peers.fusion_design import read_fusion_cohort
 from peers.fusion_summary import summary
 from peers.newton import newton
 from suite.panels import Shape, write_panel
+from suite.program import Case
+from suite.replicate import compare, read_results, time_scipy
 
 TOLERANCE = 1e-5
-COLUMNS = {role: role for role in ("area", "region", "year", "count", "exposure")}
 FUSION = {
     "id": "reference",
     "study": "fusion",
@@ -32,6 +34,40 @@ FUSION = {
     "bootstrap": {"seed": 7, "replicates": 4, "level": 0.8},
     "gates": {"gain_percent": 1, "oe": [0.9, 1.1], "excess_percent": 0.5},
 }
+CALIBRATION = {
+    "id": "reference",
+    "study": "calibration",
+    "development_years": [2003, 2004, 2005],
+    "assessment_year": 2006,
+    "controls": {"static": ["feature_1"], "dynamic": ["control_1", "control_2"]},
+    "candidates": [
+        {"name": "regional"},
+        {"name": "linear", "controls": ["feature_1", "control_1", "control_2"]},
+        {
+            "name": "curved",
+            "controls": ["feature_1", "control_1"],
+            "squares": ["feature_1", "control_2"],
+            "regional_slopes": {"control_1": ["R00", "R02"]},
+        },
+    ],
+    "families": ["poisson", "nb2"],
+    "ridge": {"continuous": 1, "factors": 1e-6},
+    "selection": {"spatial_folds": 5, "tolerance": 0.01},
+    "sensitivity": {"social": ["feature_2"]},
+    "without_years": [2003],
+    "bootstrap": {"seed": 11, "replicates": 300, "level": 0.9},
+    "moran": {"neighbours": 4, "permutations": 19},
+    "contrast": {
+        "column": "feature_2",
+        "band_column": "band",
+        "top_bands": [4, 5],
+        "areas": 10,
+        "range": 3.5,
+        "band_areas": 4,
+        "bands": 2,
+    },
+    "gates": {"overall_oe": [0.95, 1.05], "regional_oe": [0.9, 1.1], "regional_areas": 10},
+}
 SMALL = {"areas": 60, "regions": 4, "features": 2, "bands": 5, "controls": 2, "mean_count": 80}
 
 
@@ -40,7 +76,7 @@ class Study:
 
     def __init__(self, seed=1, **shape):
         shape = Shape(**SMALL | shape)
-        self.protocol = json.loads(json.dumps(shape.protocol(FUSION)))
+        self.protocol = copy.deepcopy(shape.protocol(FUSION))
         self.panel = shape.simulate(range(2001, 2007), seed)
         self.random = np.random.default_rng(seed)
         self.area = np.unique(self.panel["area"], return_inverse=True)[1]
@@ -49,6 +85,15 @@ class Study:
         for name, values in sections.items():
             merged = isinstance(values, dict) and name in self.protocol
             self.protocol[name] = self.protocol[name] | values if merged else values
+        return self
+
+    def for_calibration(self):
+        self.protocol = copy.deepcopy(CALIBRATION) | {
+            "columns": self.protocol["columns"] | {"longitude": "east", "latitude": "north"},
+            "exposure_unit": 0.1,
+        }
+        self.panel["east"], self.panel["north"] = self.by_area(), 55 + self.by_area() / 2
+        self.panel["band"] = np.digitize(self.panel["feature_2"], [-1, 0, 1, 2]) + 1
         return self
 
     def by_area(self):
@@ -139,12 +184,55 @@ def lenient_gates(study):
     study.set(gates={"oe": [0.5, 2], "improving_regions": 2})
 
 
-def disagreements(panelboot, study, directory, reference, tolerance=TOLERANCE):
+def as_it_is(study):
+    pass
+
+
+def centroids_on_a_grid(study):
+    """Distances and coordinates tie, and some areas share a centroid."""
+    study.panel["east"] = np.round(study.panel["east"])
+    study.panel["north"] = np.round(study.panel["north"])
+
+
+def tiny_regions(study):
+    """Some have fewer areas than there are spatial folds or neighbours."""
+    regions = np.digitize(study.area, [2, 5, 10, 16])
+    study.panel["region"] = np.array([f"R{region:02}" for region in regions])
+
+
+def years_with_gaps(study):
+    study.set(development_years=[2001, 2002, 2004], without_years=[2004])
+
+
+def two_development_years(study):
+    study.set(development_years=[2004, 2005], without_years=[2005], selection={"spatial_folds": 2})
+
+
+def constant_and_unscaled_controls(study):
+    study.panel["control_1"] = 1e9 + 1e7 * study.panel["control_1"]
+    study.panel["control_2"] = np.full(len(study.area), 0.1)
+
+
+def heavy_ridges(study):
+    study.set(ridge={"continuous": 500, "factors": 30}, families=["nb2"])
+
+
+def parsimony(study):
+    study.set(selection={"tolerance": 5, "spatial_folds": 7}, moran={"neighbours": 1})
+
+
+def only_what_is_required(study):
+    for key in ("sensitivity", "without_years", "contrast"):
+        del study.protocol[key]
+    study.set(candidates=CALIBRATION["candidates"][2:], families=["poisson"])
+
+
+def disagreements(panelboot, study, directory, reference):
     protocol, panel = study.write(directory)
     panelboot("run", protocol, "--data", panel, "--out", directory / "out")
     ours = json.loads((directory / "out" / "summary.json").read_text())
     found = differences(reference(study.protocol, panel), ours)
-    return [(place, difference) for difference, place in found if difference > tolerance]
+    return [(place, difference) for difference, place in found if difference > TOLERANCE]
 
 
 def fusion_reference(protocol, panel):
@@ -190,3 +278,45 @@ def test_fusion_protocols(panelboot, tmp_path, bend):
 )
 def test_fusion_shapes(panelboot, tmp_path, shape):
     assert disagreements(panelboot, Study(**shape), tmp_path, fusion_reference) == []
+
+
+def test_registered_solver_gives_scipys_deviances(panelboot, tmp_path):
+    study = Study(areas=120).set(solver={"method": "lbfgsb"})
+    case = Case(*study.write(tmp_path))
+    panelboot("run", case.protocol_file, "--data", case.panel, "--out", tmp_path / "out")
+    ours = read_results(case, tmp_path / "out")
+    difference, reselected = compare(ours, time_scipy(case, len(ours)).results)
+    assert all(ours)
+    assert difference < 1e-4
+    assert reselected == 0
+
+
+def calibration_reference(protocol, panel):
+    return Calibration(protocol, panel).summary()
+
+
+@pytest.mark.parametrize(
+    "bend",
+    [
+        as_it_is,
+        centroids_on_a_grid,
+        tiny_regions,
+        years_with_gaps,
+        two_development_years,
+        constant_and_unscaled_controls,
+        heavy_ridges,
+        parsimony,
+        only_what_is_required,
+        under_dispersed,
+    ],
+)
+def test_calibration_protocols(panelboot, tmp_path, bend):
+    study = Study().for_calibration()
+    bend(study)
+    assert disagreements(panelboot, study, tmp_path, calibration_reference) == []
+
+
+@pytest.mark.parametrize("shape", [{"mean_count": 0.7, "alpha": 1}, {"mean_count": 3e6}], ids=str)
+def test_calibration_shapes(panelboot, tmp_path, shape):
+    study = Study(**shape).for_calibration()
+    assert disagreements(panelboot, study, tmp_path, calibration_reference) == []
