@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from . import bootstrap, calibration, commands, fits, machine, size
+from . import bootstrap, calibration, commands, fits, imports, machine, size
 from .bench import BUILD, CALIBRATION, FUSION, Bench
 from .program import Case, Program
 
@@ -20,6 +20,7 @@ SECTIONS = {
     "calibration": calibration.calibration,
     "shapes": bootstrap.shapes,
     "commands": commands.commands,
+    "import": imports.import_dft,
     "scale": size.scale,
 }
 
