@@ -9,6 +9,8 @@ from .cohort import Floats, Protocol, Rows, Summary, read_cohort
 from .model import assess
 from .spatial import centroids, morans_i, spatial_folds
 
+TIE = 1e-6  # scores as close as this differ only by where the solver stopped
+
 
 class Calibration:
     """Needs every column that the protocol names, and the assessment year."""
@@ -70,7 +72,8 @@ class Calibration:
             summary["without_years"] = {"calibration": self._calibration(refit)}
         if "contrast" in self.protocol:
             summary["contrast"] = {scope: self._contrast(scope) for scope in self.scopes}
-        summary["gates"] = {scope: self._gates(summary, scope) for scope in self.scopes}
+        valid = bool(np.linalg.matrix_rank(frozen.x) == len(frozen.beta))
+        summary["gates"] = {scope: self._gates(summary, scope, valid) for scope in self.scopes}
         return summary
 
     def _fit(self, structure: Structure, family: str, training: Rows) -> Candidate:
@@ -98,13 +101,19 @@ class Calibration:
         }
 
     def _select(self, candidates: Summary) -> tuple[str, str]:
-        ranked = sorted(
-            (each["parameters"], each["score"], family != "poisson", name, family)
+        scored = {
+            (name, family): (each["parameters"], each["score"])
             for name, families in candidates.items()
             for family, each in families.items()
-        )
-        limit = (1 + self.protocol["selection"]["tolerance"]) * min(each[1] for each in ranked)
-        return next((name, family) for _, score, _, name, family in ranked if score <= limit)
+        }
+        limit = (1 + self.protocol["selection"]["tolerance"]) * min(s for _, s in scored.values())
+        fewest, lowest = min(each for each in scored.values() if each[1] <= limit)
+        tied = [
+            candidate
+            for candidate, (parameters, score) in scored.items()
+            if parameters == fewest and score <= (1 + TIE) * lowest
+        ]
+        return min(tied, key=lambda candidate: candidate[1] != "poisson")
 
     def _calibration(self, fit: Candidate) -> Summary:
         bootstrap = self.protocol["bootstrap"]
@@ -158,18 +167,16 @@ class Calibration:
             "categorical": continuous and len(supported) >= rule["bands"],
         }
 
-    def _gates(self, summary: Summary, scope: str) -> Summary:
-        rule, result, regional = (
-            self.protocol["gates"],
-            summary["calibration"][scope],
-            scope != "overall",
-        )
+    def _gates(self, summary: Summary, scope: str, valid: bool) -> Summary:
+        rule, result = self.protocol["gates"], summary["calibration"][scope]
+        regional = scope != "overall"
         lower, upper = rule["regional_oe" if regional else "overall_oe"]
         calibrated = bool(lower <= result["oe"] <= upper)
         qualified = regional and result["areas"] < rule["regional_areas"]
         contrast = summary["contrast"][scope]["continuous"] if "contrast" in summary else None
-        passed = bool(calibrated and contrast and not qualified)
+        passed = bool(valid and calibrated and contrast and not qualified)
         return {
+            "numerically_valid": valid,
             "calibrated": calibrated,
             "qualified": qualified,
             "contrast": contrast,

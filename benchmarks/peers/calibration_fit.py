@@ -34,7 +34,7 @@ class Candidate:
         fit = newton(problem, problem.cold_start())
         if not fit.converged:
             raise RuntimeError("Newton's method did not converge")
-        self.beta, self.alpha = fit.beta, float(np.exp(fit.log_alpha))
+        self.x, self.beta, self.alpha = problem.x, fit.beta, float(np.exp(fit.log_alpha))
 
     def predict(self, rows: Rows) -> Floats:
         """A later year has the controls of the last training year, and its own exposure."""

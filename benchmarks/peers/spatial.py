@@ -1,5 +1,7 @@
 """Spatial folds and Moran's I."""
 
+from math import cos, radians
+
 import numpy as np
 
 from .cohort import Cohort, Floats, Ints, Protocol
@@ -10,7 +12,7 @@ def centroids(protocol: Protocol, cohort: Cohort) -> Floats:
     longitude, latitude = (
         cohort.columns[protocol["columns"][role]][:, year] for role in ("longitude", "latitude")
     )
-    return np.column_stack([longitude * np.cos(np.radians(latitude.mean())), latitude])
+    return np.column_stack([longitude * cos(radians(latitude.mean())), latitude])
 
 
 def spatial_folds(points: Floats, region: Ints, folds: int) -> Ints:

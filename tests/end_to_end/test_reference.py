@@ -190,7 +190,7 @@ def as_it_is(study):
 
 def centroids_on_a_grid(study):
     """Distances and coordinates tie, and some areas share a centroid."""
-    study.panel["east"] = np.round(study.panel["east"])
+    study.panel["east"] = np.round(study.panel["east"]).clip(-2, 2)
     study.panel["north"] = np.round(study.panel["north"])
 
 
@@ -211,6 +211,12 @@ def two_development_years(study):
 def constant_and_unscaled_controls(study):
     study.panel["control_1"] = 1e9 + 1e7 * study.panel["control_1"]
     study.panel["control_2"] = np.full(len(study.area), 0.1)
+
+
+def aliased_controls(study):
+    """The ridge still gives a fit, but no scope is numerically valid."""
+    study.panel["control_1"] = study.panel["feature_1"]
+    study.set(candidates=CALIBRATION["candidates"][1:])
 
 
 def heavy_ridges(study):
@@ -304,6 +310,7 @@ def calibration_reference(protocol, panel):
         years_with_gaps,
         two_development_years,
         constant_and_unscaled_controls,
+        aliased_controls,
         heavy_ridges,
         parsimony,
         only_what_is_required,
