@@ -35,7 +35,7 @@ def areas(bench: Bench) -> None:
             f"{replicates:,}",
             table.duration(seconds),
             table.duration(row_seconds[-1]),
-            *table.against(row_seconds[0] / row_seconds[-1], 1),
+            *(table.against(row_seconds[0] / row_seconds[-1], 1) if row_seconds[1:] else ("", "")),
             table.megabytes(megabytes),
             table.target(table.megabytes(MOST_MEGABYTES), megabytes <= MOST_MEGABYTES),
             table.duration(assessment.seconds),
