@@ -28,11 +28,16 @@ Json term_json(const ScaledTerm& scaled, double coefficient) {
           {"coefficient", coefficient}};
 }
 
-// As it stands in `year`, whose effect is folded into the intercept.
+// Without the training years after `year`, so that it is carried forward from the right one.
 Model model_from(const Json& frozen, int year) {
-  Model model{{std::min(year, frozen.at("carried_forward").at("year").get<int>())}};
+  year_effect(frozen, year);  // refuses a year that has none
+  Model model;
   std::vector<double>& coefficients = model.fit.coefficients;
-  coefficients.push_back(frozen.at("intercept").get<double>() + year_effect(frozen, year));
+  for (const auto& [key, effect] : frozen.at("year_effects").items()) {
+    if (std::stoi(key) > year) break;
+    coefficients.push_back(model.years.empty() ? frozen.at("intercept") : effect);
+    model.years.push_back(std::stoi(key));
+  }
   for (const Json& term : frozen.at("terms")) {
     const auto kind = std::ranges::find(kTermKinds, term.at("kind").get<std::string>());
     model.terms.push_back(
@@ -112,16 +117,17 @@ Json frozen_model(const Setting& setting, const std::vector<Area>& areas, const 
 
 Forecast forecast(const Json& frozen, const std::filesystem::path& panel, int year) {
   const Model model = model_from(frozen, year);
+  const std::vector last_year{model.years.back()};
   const CohortRules rules = cohort_rules_from(frozen);
   DataRequest request{rules, {{rules.columns.exposure, ValueKind::exposure, {year}}}};
   std::vector<std::string> columns;
   for (const ScaledTerm& scaled : model.terms) {
     columns.push_back(scaled.term.column);
-    request.uses.push_back({.column = columns.back(), .years = model.years, .required = false});
+    request.uses.push_back({.column = columns.back(), .years = last_year, .required = false});
   }
   const Cohort cohort = read_cohort(panel, request);
 
-  Covariates covariates(cohort, columns, model.years);
+  Covariates covariates(cohort, columns, last_year);
   const std::vector<int> known = known_regions(frozen, cohort, panel);
   for (Level& region : covariates.region) region = known[region];
   covariates.regions = frozen.at("regions");

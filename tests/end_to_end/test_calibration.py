@@ -1,0 +1,369 @@
+"""The calibration study, run as a user would on the simulated panel."""
+
+import csv
+import hashlib
+import io
+import json
+import shutil
+
+import h5py
+import numpy as np
+import pytest
+from conftest import ROOT
+
+REGISTERED = json.loads((ROOT / "protocols" / "phase5-v1.json").read_text())
+COUNT = REGISTERED["columns"]["count"]
+
+
+def read_rows(path):
+    with path.open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def column(rows, name, **where):
+    return np.array([float(row[name]) for row in rows if where.items() <= row.items()])
+
+
+class Case:
+    """A protocol and a panel to edit, and the directory that they run into."""
+
+    def __init__(self, panelboot, panel, directory):
+        self.panelboot, self.directory, self.out = panelboot, directory, directory / "out"
+        self.protocol = json.loads(json.dumps(REGISTERED))
+        self.rows = read_rows(panel)
+
+    def change(self, name, value, **where):
+        for row in self.rows:
+            if where.items() <= row.items():
+                row[name] = value(row) if callable(value) else value
+
+    def data(self):
+        with (self.directory / "panel.csv").open("w", newline="") as file:
+            writer = csv.DictWriter(file, self.rows[0])
+            writer.writeheader()
+            writer.writerows(self.rows)
+        return "--data", self.directory / "panel.csv"
+
+    def inputs(self):
+        (self.directory / "protocol.json").write_text(json.dumps(self.protocol))
+        return self.directory / "protocol.json", *self.data()
+
+    def run(self, *words, **options):
+        self.process = self.panelboot("run", *self.inputs(), "--out", self.out, *words, **options)
+        return self.summary() if self.process.returncode == 0 else self.process.stderr
+
+    def predict(self, model, year, **options):
+        self.process = self.panelboot("predict", model, *self.data(), "--year", year, **options)
+        return list(csv.DictReader(io.StringIO(self.process.stdout)))
+
+    def summary(self):
+        return json.loads((self.out / "summary.json").read_text())
+
+    def table(self, name):
+        return read_rows(self.out / f"{name}.csv")
+
+    def frozen(self):
+        return (self.out / "frozen-model.json").read_bytes()
+
+
+@pytest.fixture
+def case(panelboot, simulated_panel, tmp_path):
+    return Case(panelboot, simulated_panel, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def registered(panelboot, simulated_panel, tmp_path_factory):
+    done = Case(panelboot, simulated_panel, tmp_path_factory.mktemp("calibration"))
+    done.run()
+    done.screen = done.process.stdout
+    return done
+
+
+def test_intervals_are_numpys_resamples_of_the_predictions(registered):
+    summary, rows = registered.summary(), registered.table("predictions")
+    assert summary["areas"] == len(rows) == 131
+    assert list(summary["gates"])[:4] == ["overall", "London", "South East", "East Midlands"]
+    replicates = registered.table("replicates")
+    for scope in ("overall", "London", "West Midlands"):
+        where = {} if scope == "overall" else {"region": scope}
+        observed = column(rows, "observed", **where)
+        generator = np.random.default_rng(REGISTERED["bootstrap"]["seed"])
+        draws = generator.integers(0, len(observed), size=(2000, len(observed)))
+        for suffix, part in (("", summary), ("_without_years", summary["without_years"])):
+            expected = column(rows, "expected" + suffix, **where)
+            ratios = observed[draws].sum(axis=1) / expected[draws].sum(axis=1)
+            assert np.allclose(column(replicates, "oe" + suffix, scope=scope), ratios, 1e-12, 0)
+            result = part["calibration"][scope]
+            assert result["oe"] == pytest.approx(observed.sum() / expected.sum(), 1e-12)
+            assert result["interval"] == pytest.approx(np.quantile(ratios, [0.025, 0.975]), 1e-12)
+            ranges = result["monte_carlo"].values()
+            for end, (low, high) in zip(result["interval"], ranges, strict=True):
+                assert low < end < high
+
+
+def test_the_frozen_model_gives_the_predictions_by_its_documented_formula(case):
+    case.protocol["candidates"] = case.protocol["candidates"][2:]
+    case.run()
+    model = json.loads(case.frozen())
+    rows = {(row["code"], row["year"]): row for row in case.rows}
+    for predicted in case.table("predictions"):
+        last = rows[predicted["code"], "2023"]
+        rate = model["intercept"] + model["year_effects"]["2023"]
+        rate += model["region_effects"][last["region"]]
+        for term in model["terms"]:
+            x = float(last[term["column"]]) - term["centre"]
+            slope = x * (last["region"] == term["region"])
+            x = {"control": x, "square": x * x, "regional_slope": slope}[term["kind"]]
+            rate += term["coefficient"] * (x - term["mean"]) / term["deviation"]
+        mu = float(rows[predicted["code"], "2024"]["motor_miles"]) / 1e5 * np.exp(rate)
+        residual = (float(predicted["observed"]) - mu) / np.sqrt(mu + model["alpha"] * mu**2)
+        assert float(predicted["expected"]) == pytest.approx(mu, 1e-12)
+        assert float(predicted["pearson_residual"]) == pytest.approx(residual, abs=1e-9)
+        assert float(predicted["latitude"]) == float(last["latitude"])
+
+
+def test_outputs_carry_the_notes_and_say_that_predictions_are_fixed(registered):
+    for name in ("summary.json", "frozen-model.json"):
+        content = json.loads((registered.out / name).read_text())
+        assert content["notes"] == REGISTERED["notes"]
+        assert "predictions fixed" in content["interval_note"]
+    notes = " ".join(row["note"] for row in registered.table("notes"))
+    with h5py.File(registered.out / "results.h5") as archive:
+        archived = archive["protocol/text"][0] + archive["labels/interval_note"][0]
+    for text in (notes, " ".join(registered.screen.split()), archived.decode()):
+        assert REGISTERED["notes"]["status"] in text
+        assert "predictions fixed" in text
+    assert {row["predictions_fixed"] for row in registered.table("intervals")} == {"true"}
+
+
+def test_the_model_is_on_disk_before_anything_is_assessed(registered):
+    log = (registered.out / "run.log").read_text()
+    frozen = log.index(hashlib.sha256(registered.frozen()).hexdigest())
+    assert log.index("point:") < frozen < log.index("moran:") < log.index("replicates:")
+
+
+@pytest.mark.parametrize("name", [COUNT, "motor_miles", "hgv_share"])
+def test_the_assessment_year_cannot_change_the_frozen_model(case, registered, name):
+    case.change(name, lambda row: 2 * float(row[name]), year="2024")
+    oe = case.run()["calibration"]["overall"]["oe"]
+    assert case.frozen() == registered.frozen()
+    factor = {COUNT: 2, "motor_miles": 0.5, "hgv_share": 1}[name]
+    assert oe == pytest.approx(factor * registered.summary()["calibration"]["overall"]["oe"])
+
+
+def test_later_years_are_not_read(case, registered, contents):
+    for name in list(case.rows[0])[4:]:
+        case.change(name, "nonsense", year="2025")
+    case.run()
+    assert contents(case.out) == contents(registered.out)
+
+
+@pytest.mark.parametrize("lacking", ["rows", "counts"])
+def test_freeze_now_and_assess_later(case, registered, contents, lacking):
+    if lacking == "rows":
+        case.rows = [row for row in case.rows if row["year"] < "2024"]
+    case.change(COUNT, "", year="2024")
+    summary = case.run()
+    assert case.frozen() == registered.frozen()
+    assert not summary["assessed"]
+    assert "no counts for 2024" in case.process.stdout
+    assert summary["sensitivity"] == registered.summary()["sensitivity"]
+    assert {(g["calibrated"], g["passed"]) for g in summary["gates"].values()} == {(None, False)}
+
+    case.rows = registered.rows
+    case.run()
+    assert contents(case.out) == contents(registered.out)
+    assert (case.out / "run.log").read_text().count("point: computed") == 1
+
+
+def test_counts_that_were_assessed_cannot_be_swapped(case, registered, contents):
+    shutil.copytree(registered.out, case.out)
+    case.change(COUNT, "1", year="2024", code=case.rows[0]["code"])
+    assert "assessment_year" in case.run(status=2)
+    assert contents(case.out) == contents(registered.out)
+
+
+@pytest.mark.parametrize("ranks", [2, 8])
+def test_any_number_of_ranks_gives_the_same_bytes(case, registered, contents, ranks):
+    case.run(ranks=ranks)
+    assert contents(case.out) == contents(registered.out)
+
+
+def test_a_resume_computes_only_what_is_missing(case, registered, contents):
+    shutil.copytree(registered.out, case.out)
+    with h5py.File(case.out / "results.h5") as archive:
+        lost = [archive[f"{stage}/records"] for stage in ("point", "moran", "replicates")]
+        places = [(rows.id.get_offset(), 8 * rows.shape[1]) for rows in lost]
+    with (case.out / "results.h5").open("r+b") as file:
+        for offset, size in places:
+            file.seek(offset + 3 * size)
+            file.write(bytes(size))
+    case.run(ranks=2)
+    assert "replicates: resuming with 39 of 40" in case.process.stderr
+    assert contents(case.out) == contents(registered.out)
+
+
+def test_gates_stay_those_of_the_registered_draws(case, registered, contents):
+    few = case.run("--replicates", 70)
+    assert (few["bootstrap"]["complete"], few["bootstrap"]["diagnostic"]) == (70, True)
+    assert {(g["passed"], *g["not_computed"]) for g in few["gates"].values()} == {
+        (False, "bootstrap")
+    }
+    more = case.run("--replicates", 2025)
+    assert more.pop("extended")["complete"] == 2025
+    assert more == registered.summary()
+    grown = contents(case.out)
+    shutil.rmtree(case.out)
+    case.run("--replicates", 2025)
+    assert contents(case.out) == grown
+
+
+def test_predict_reproduces_the_archive_from_the_exposure_alone(case, registered):
+    archived = column(registered.table("predictions"), "expected").tolist()
+    with h5py.File(registered.out / "results.h5") as archive:
+        assert archive["results/expected"][:].tolist() == archived
+    case.change(COUNT, "", year="2024")
+    everyone = case.predict(registered.out, 2024)
+    assert len(everyone) == 133  # two areas outside the cohort have controls for 2023
+    assert column(everyone, "expected")[:131].tolist() == archived
+    case.rows = [row for row in case.rows if row["year"] == "2024"]
+    assert column(case.predict(registered.out, 2024), "expected").tolist() == archived
+    assert case.process.stderr.count("for 2023") == 2
+
+
+def test_predict_refuses_an_unknown_region_or_year(case, registered):
+    case.predict(registered.out, 2019, status=2)
+    assert "2019" in case.process.stderr
+    case.change("region", "Atlantis", region="London")
+    case.predict(registered.out, 2025, status=2)
+    assert "Atlantis" in case.process.stderr
+
+
+def test_dispersion_is_that_of_the_fitted_training_rows(case, registered):
+    summary = registered.summary()
+    counts = {(row["code"], row["year"]): row[COUNT] for row in case.rows}
+    fitted = [row for y in (2021, 2022, 2023) for row in case.predict(registered.out, y)[:131]]
+    observed = np.array([float(counts[row["code"], row["year"]]) for row in fitted])
+    mu, found = column(fitted, "expected"), summary["dispersion"]
+    freedom = 3 * 131 - summary["selected"]["parameters"]
+    for name, alpha in (("pearson", found["alpha"]), ("poisson", 0)):
+        squares = (observed - mu) ** 2 / (mu + alpha * mu**2)
+        assert found[name] == pytest.approx(squares.sum() / freedom, 1e-10)
+
+
+@pytest.mark.parametrize(
+    ("stage", "index", "shown"),
+    [
+        ("replicates", 1999, "London: O/E"),
+        ("point", 5, "regional_density, nb2"),
+        ("without_years", 0, "year:2023="),
+        ("sensitivity", 1, "income="),
+        ("moran", 2, "South East: Moran's I"),
+    ],
+)
+def test_replay_matches_the_archive(panelboot, registered, stage, index, shown):
+    text = panelboot("replay", registered.out, "--stage", stage, "--replicate", index).stdout
+    assert shown in text
+    assert "matches the archive" in text
+
+
+def test_check_foresees_what_cannot_pass(case, panelboot):
+    case.protocol["gates"]["regional_areas"] = 15
+    case.change("income", "", code=case.rows[0]["code"])
+    text = panelboot("check", *case.inputs()).stdout
+    assert "temporal_2023: trains on 2021, 2022; holds out 131 rows" in text
+    assert "cannot pass: South East has 14 areas" in text
+    assert "will not be assessed: sensitivity/social" in text
+
+
+@pytest.mark.parametrize(
+    ("name", "part"), [("frost_days", "contrast"), ("income", "sensitivity/social")]
+)
+def test_a_gap_in_an_optional_column_leaves_its_part_unassessed(case, registered, name, part):
+    case.change(name, "", code=case.rows[0]["code"])
+    summary = case.run()
+    assert case.frozen() == registered.frozen()
+    assert list(summary["not_assessed"]) == summary["gates"]["overall"]["not_computed"] == [part]
+    assert summary["gates"]["overall"]["calibrated"]
+    assert not summary["gates"]["overall"]["passed"]
+
+
+def test_an_aliased_model_is_not_numerically_valid(case):
+    case.protocol["candidates"] = case.protocol["candidates"][1:2]
+    case.change("van_share", lambda row: row["hgv_share"])
+    gates = case.run()["gates"]["overall"]
+    verdicts = ("implementation_complete", "calibrated", "contrast", "numerically_valid", "passed")
+    assert [gates[name] for name in verdicts] == [True, True, True, False, False]
+
+
+def test_a_failed_candidate_is_listed_and_not_chosen(case):
+    # Forecast from far outside its training range, this control makes an expected count overflow.
+    case.change("log_flow", "-1e9", code=case.rows[0]["code"])
+    case.change("motor_miles", "1e12", code=case.rows[0]["code"])
+    summary = case.run()
+    assert summary["selected"]["structure"] == "regional"
+    failed = summary["candidates"]["road_context"]["nb2"]
+    assert (failed["status"], failed["score"]) == ("failed", None)
+    assert f"disqualified: {failed['cause']}" in case.process.stdout
+
+
+def test_without_any_candidate_nothing_is_frozen_or_passed(case):
+    case.protocol["solver"] = {"method": "lbfgsb", "max_iterations": 1}
+    summary = case.run()
+    assert summary["selected"] is None
+    assert not (case.out / "frozen-model.json").exists()
+    assert len(summary["bootstrap"]["failed"]) == 2000
+    assert not any(gates["passed"] for gates in summary["gates"].values())
+
+
+def test_the_solvers_agree(case, registered):
+    summary, newton = case.run("--solver", "lbfgsb"), registered.summary()
+    assert summary["selected"] == pytest.approx(newton["selected"], 1e-4)
+
+
+def test_the_least_protocol_gives_each_region_its_own_rate(case):
+    for key in ("notes", "sensitivity", "without_years", "review_order", "contrast"):
+        del case.protocol[key]
+    case.protocol |= {
+        "development_years": [2021, 2023],
+        "controls": {},
+        "candidates": [{"name": "only"}],
+        "families": ["poisson"],
+    }
+    case.change(COUNT, lambda row: row[COUNT] and 10)
+    case.change("motor_miles", 1e6)
+    case.change(COUNT, 12, year="2024", region="London")
+    summary = case.run()
+    assert summary["calibration"]["London"]["interval"] == pytest.approx([1.2, 1.2])
+    assert summary["calibration"]["North East"]["oe"] == pytest.approx(1)
+    assert summary["gates"]["North East"]["contrast"] is None
+    assert not summary["gates"]["North East"]["passed"]
+
+
+def test_tiny_regions_with_sparse_counts_and_one_centroid(case):
+    del case.protocol["expected_areas"]
+    codes = sorted({row["code"] for row in case.rows})
+    case.rows = [row for row in case.rows if row["code"] in codes[:20]]
+    generator = np.random.default_rng(1)
+    case.change(COUNT, lambda row: generator.poisson(0 if row["region"] == "London" else 1.5))
+    case.change("longitude", 0)
+    case.change("latitude", 52)
+    summary = case.run()
+    assert {row["status"] for row in case.table("candidates")} == {"complete"}
+    assert summary["moran_tests"] == 1
+    assert summary["moran"]["London"]["i"] is None
+    assert summary["gates"]["London"]["qualified"]
+
+
+def test_bad_input_is_refused_before_any_output(case):
+    first = case.rows[0]["code"]
+    assert "--replicates" in case.run("--exact", status=2)
+    case.change("region", "Islet", code=first)
+    assert '"Islet" has one area' in case.run(status=2)
+    case.change(COUNT, "", code=first, year="2024")
+    assert f"no {COUNT} for 2024" in case.run(status=2)
+    case.change("urban_share", "0.5", code=first, year="2022")
+    assert "urban_share" in case.run(status=2)
+    case.protocol["candidates"][0]["squares"] = ["income"]
+    assert "controls.static or controls.dynamic" in case.run(status=2)
+    assert not case.out.exists()
