@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -23,22 +24,26 @@ double quantile(std::vector<double>& values, double probability) {
   return std::lerp(*below, above, position - std::floor(position));
 }
 
-// The number of draws below the quantile is binomial; the order statistics at its 2.5% and 97.5%
-// points enclose the quantile whatever the statistic's distribution.
-Interval quantile_range(const std::vector<double>& sorted, double probability) {
-  constexpr double tail = 0.025;
-  const auto n = static_cast<double>(sorted.size());
+// The number of draws beyond a quantile is binomial; the order statistics at its 2.5% and 97.5%
+// points enclose the quantile whatever the statistic's distribution. Returns the outer and the
+// inner of them, for the tail that `order` puts first.
+template <class Order>
+std::pair<double, double> tail_range(std::vector<double>& values, double probability, Order order) {
+  constexpr double miss = 0.025;
+  const auto n = std::ssize(values);
   const double log_odds = std::log(probability / (1 - probability));
   double log_mass = n * std::log1p(-probability);
   double at_most = 0;
-  Interval range;
-  for (std::size_t k = 0; k < sorted.size(); ++k) {
+  std::ptrdiff_t outer = -1;
+  std::ptrdiff_t inner = 0;
+  for (; inner < n; ++inner) {
     at_most += std::exp(log_mass);
-    if (at_most <= tail) range.lower = sorted[k];
-    if (at_most >= 1 - tail) return {range.lower, sorted[k]};
-    log_mass += log_odds + std::log((n - k) / (k + 1.0));
+    if (at_most <= miss) outer = inner;
+    if (at_most >= 1 - miss) break;
+    log_mass += log_odds + std::log((n - inner) / (inner + 1.0));
   }
-  return range;
+  std::ranges::partial_sort(values, values.begin() + std::min(inner + 1, n), order);
+  return {outer >= 0 ? values[outer] : kMissing, inner < n ? values[inner] : kMissing};
 }
 
 }  // namespace
@@ -70,8 +75,9 @@ Interval weighted_interval(std::span<const double> values, std::span<const doubl
 
 MonteCarloRanges monte_carlo_ranges(std::vector<double> values, double level) {
   if (!can_be_ordered(values)) return {};
-  std::ranges::sort(values);
-  return {quantile_range(values, (1 - level) / 2), quantile_range(values, (1 + level) / 2)};
+  const auto [lowest, low] = tail_range(values, (1 - level) / 2, std::less());
+  const auto [highest, high] = tail_range(values, (1 - level) / 2, std::greater());
+  return {{lowest, low}, {high, highest}};
 }
 
 }  // namespace panelboot

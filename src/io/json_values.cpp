@@ -47,7 +47,8 @@ Cell cell(const Json& json) {
 }
 
 std::string fixed(const Json& value, int decimals) {
-  return std::isnan(number(value)) ? "-" : fmt::format("{:.{}f}", number(value), decimals);
+  const bool fits = std::abs(number(value)) < 1e9;
+  return fits ? fmt::format("{:.{}f}", number(value), decimals) : brief(value);
 }
 
 std::string brief(const Json& value) {

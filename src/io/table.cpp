@@ -1,27 +1,36 @@
 #include "io/table.hpp"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
-#include <iterator>
 #include <string_view>
 
 namespace panelboot {
 namespace {
 
 void append(std::string& csv, double number) {
-  if (std::isfinite(number)) fmt::format_to(std::back_inserter(csv), "{}", number);
+  if (!std::isfinite(number)) return;
+  std::array<char, 32> digits;  // a double takes at most 24
+  csv.append(digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), number));
 }
 
 void append(std::string& csv, const std::string& text) {
   // A spreadsheet evaluates a cell that starts like a formula, even in quotes.
   const bool formula =
       !text.empty() && std::string_view("=+-@\t\r").find(text[0]) != std::string::npos;
-  const bool quoted = formula || text.find_first_of(",;\t\"\r\n") != std::string::npos;
-  if (quoted) csv += '"';
+  const auto special = [](char c) {
+    return c == ',' || c == ';' || c == '"' || c == '\t' || c == '\r' || c == '\n';
+  };
+  if (!formula && std::ranges::none_of(text, special)) {
+    csv += text;
+    return;
+  }
+  csv += '"';
   if (formula) csv += '\'';
   for (const char letter : text) csv.append(letter == '"' ? 2 : 1, letter);
-  if (quoted) csv += '"';
+  csv += '"';
 }
 
 void append(std::string& csv, const Cell& cell) {

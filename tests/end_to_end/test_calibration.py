@@ -299,7 +299,6 @@ def test_an_aliased_model_is_not_numerically_valid(case):
 def test_a_failed_candidate_is_listed_and_not_chosen(case):
     # Forecast from far outside its training range, this control makes an expected count overflow.
     case.change("log_flow", "-1e9", code=case.rows[0]["code"])
-    case.change("motor_miles", "1e12", code=case.rows[0]["code"])
     summary = case.run()
     assert summary["selected"]["structure"] == "regional"
     failed = summary["candidates"]["road_context"]["nb2"]

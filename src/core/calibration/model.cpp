@@ -1,7 +1,7 @@
 #include "core/calibration/model.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <cmath>
 
 #include "core/model/design_matrix.hpp"
 #include "core/model/fitter.hpp"
@@ -100,7 +100,10 @@ Model fit_candidate(const Protocol& protocol, const Development& development,
 Doubles predict(const Model& model, const Covariates& covariates, const Sample& sample) {
   Rows rows(covariates, sample, model.years.size());
   for (const ScaledTerm& term : model.terms) rows.apply(term);
-  return expected_counts(rows.design, model.fit.coefficients);
+  Doubles expected = expected_counts(rows.design, model.fit.coefficients);
+  // The vectorised exp stops short of overflow, which must not pass for a prediction.
+  std::ranges::replace_if(expected, [](double mu) { return mu > 1e300; }, INFINITY);
+  return expected;
 }
 
 Doubles carry_forward(const Model& model, const Covariates& covariates,

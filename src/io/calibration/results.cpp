@@ -76,9 +76,8 @@ void judge_scope(const Setting& setting, const Results& results, int s, ScopeRes
     const std::vector<AssessedArea> areas = scope.of(results.areas);
     result.total = total_of(areas);
     evidence.oe = ratios_of(result.total).oe;
-    evidence.finite_predictions = std::ranges::all_of(areas, [](const AssessedArea& area) {
-      return std::isfinite(area.expected) && area.expected > 0;
-    });
+    evidence.finite_predictions = std::ranges::all_of(
+        areas, [](const AssessedArea& area) { return std::isfinite(area.expected); });
   }
   if (!setting.contrasts.empty()) evidence.continuous_contrast = setting.contrasts[s].continuous;
   result.not_computed = parts_not_computed(setting, results, result);

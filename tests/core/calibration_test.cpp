@@ -1,0 +1,226 @@
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+
+#include "core/calibration/assessment.hpp"
+#include "core/calibration/contrast.hpp"
+#include "core/calibration/dispersion.hpp"
+#include "core/calibration/gates.hpp"
+#include "core/calibration/moran.hpp"
+#include "core/calibration/selection.hpp"
+#include "core/calibration/spatial_folds.hpp"
+#include "core/calibration/validation.hpp"
+
+namespace panelboot::calibration {
+namespace {
+
+using testing::ElementsAre;
+
+std::vector<Point> on_a_line(int areas) {
+  std::vector<Point> points(areas);
+  for (int a = 0; a < areas; ++a) points[a] = {1.0 * a, 0};
+  return points;
+}
+
+std::vector<Level> one_region(std::size_t areas) { return std::vector<Level>(areas, 0); }
+
+TEST(SpatialFolds, RoundEachCutToTheNearestArea) {
+  // 7 areas go 3 : 4 to 2 : 3 parts; then 3 go 2 : 1, 4 go 1 : 3, and those 3 go 2 : 1.
+  EXPECT_THAT(spatial_folds(on_a_line(7), one_region(7), 5), ElementsAre(0, 0, 1, 2, 3, 3, 4));
+}
+
+TEST(SpatialFolds, CutTheWiderAxisAndBreakTiesByAxisThenCode) {
+  const auto halves = [](const std::vector<Point>& points) {
+    return spatial_folds(points, one_region(4), 2);
+  };
+  EXPECT_THAT(halves({{0, 0}, {0, 2}, {1, 0}, {1, 2}}), ElementsAre(0, 1, 0, 1));
+  EXPECT_THAT(halves({{0, 0}, {0, 1}, {1, 0}, {1, 1}}), ElementsAre(0, 0, 1, 1));
+  EXPECT_THAT(halves({{1, 0}, {1, 0}, {1, 0}, {0, 0}}), ElementsAre(0, 1, 1, 0));
+}
+
+TEST(SpatialFolds, NeverHoldOutAWholeRegion) {
+  for (int parts = 2; parts <= 12; ++parts) {
+    const std::vector folds = spatial_folds(on_a_line(2), one_region(2), parts);
+    EXPECT_NE(folds[0], folds[1]);
+  }
+}
+
+TEST(Centroids, ShrinkLongitudeByTheMeanLatitude) {
+  const std::vector points = centroids(std::vector{4.0, -2.0}, std::vector{50.0, 70.0});
+  EXPECT_NEAR(points[0][0], 2, 1e-14);
+  EXPECT_NEAR(points[1][0], -1, 1e-14);
+  EXPECT_EQ(points[1][1], 70);
+}
+
+TEST(Neighbours, AreThoseOfAFullSearchEvenAmongDuplicates) {
+  Generator generator(1);
+  for (const int grid : {1, 3, 10, 1000}) {
+    std::vector<Point> points(150);
+    for (Point& point : points) point = {1.0 * generator.below(grid), 1.0 * generator.below(grid)};
+    std::set<Join> joins;
+    for (int area = 0; area < std::ssize(points); ++area) {
+      std::set<std::pair<double, int>> others;
+      for (int other = 0; other < std::ssize(points); ++other) {
+        const double across = points[area][0] - points[other][0];
+        const double up = points[area][1] - points[other][1];
+        if (other != area) others.emplace(across * across + up * up, other);
+      }
+      std::for_each_n(others.begin(), 4,
+                      [&](const auto& near) { joins.emplace(std::minmax(area, near.second)); });
+    }
+    EXPECT_THAT(nearest_neighbour_joins(points, 4), testing::ElementsAreArray(joins));
+  }
+}
+
+// From spdep 1.2-7, with each z as below:
+//   i <- 1:30; xy <- cbind((37 * i) %% 101, (13 * i^2) %% 97)
+//   w <- nb2listw(knn2nb(knearneigh(xy, 4), sym = TRUE), style = "B")
+//   moran(z, w, 30, Szero(w)); moran.mc(z, w, 99999)
+TEST(Moran, AgreesWithSpdep) {
+  std::vector<Point> points;
+  std::vector<double> noise;
+  std::vector<double> trend;
+  std::vector<Level> parity;
+  for (int i = 1; i <= 30; ++i) {
+    points.push_back({1.0 * (37 * i % 101), 1.0 * (13 * i * i % 97)});
+    noise.push_back(std::sin(i));
+    trend.push_back(std::sin(i) + points.back()[0] / 50);
+    parity.push_back(i % 2);
+  }
+  EXPECT_NEAR(moran_test(trend, points, one_region(30), {4, 1}, 1).i, 0.287599964812093, 1e-13);
+  // z - ave(z, i %% 2)
+  EXPECT_NEAR(moran_test(trend, points, parity, {4, 1}, 1).i, 0.286565767937014, 1e-13);
+
+  const MoranTest test = moran_test(noise, points, one_region(30), {4, 99'999}, 1);
+  EXPECT_EQ(2 * test.joins, 140);
+  EXPECT_NEAR(test.i, -0.0685496171011613, 1e-13);
+  EXPECT_NEAR(test.at_least / 1e5, 0.58859, 0.007);  // three standard errors of the difference
+  EXPECT_DOUBLE_EQ(test.p, 2 * (1 + test.at_most) / 1e5);
+}
+
+TEST(Moran, CountsTheObservedArrangementInItsPValue) {
+  std::vector<double> gradient(40);
+  std::iota(gradient.begin(), gradient.end(), 0);
+  EXPECT_DOUBLE_EQ(moran_test(gradient, on_a_line(40), one_region(40), {2, 99}, 1).p, 0.02);
+}
+
+TEST(Moran, PermutesOnlyWithinRegions) {
+  // Each region is one joined pair, so no permutation within it can change I.
+  const std::vector<Point> pairs{{0, 0}, {1, 0}, {10, 0}, {11, 0}, {20, 0}, {21, 0}};
+  const std::vector<Level> region{0, 0, 1, 1, 2, 2};
+  const MoranTest test = moran_test({1, 2, 30, 10, -5, 0}, pairs, region, {1, 50}, 1);
+  EXPECT_DOUBLE_EQ(test.i, -1);
+  EXPECT_EQ(std::pair(test.at_least, test.at_most), std::pair(50, 50));
+  EXPECT_EQ(test.p, 1);
+}
+
+TEST(Moran, IsNotAssessedWhereAllAreJoinedOrNothingVaries) {
+  const auto assessed = [](const std::vector<double>& residuals) {
+    const int areas = residuals.size();
+    return !std::isnan(moran_test(residuals, on_a_line(areas), one_region(areas), {4, 9}, 1).p);
+  };
+  EXPECT_FALSE(assessed({1, 5, 2, 4, 3}));
+  EXPECT_TRUE(assessed({1, 5, 2, 4, 3, 9}));
+  EXPECT_FALSE(assessed(std::vector(9, 0.1)));
+}
+
+int chosen(const std::vector<Standing>& candidates) {
+  return choose(candidates, 0.01).value_or(Choice{-1}).candidate;
+}
+
+TEST(Selection, PrefersFewerParametersThenScoreThenPoisson) {
+  EXPECT_EQ(chosen({{100, 18}, {101, 15}, {101.1, 11}}), 1);
+  EXPECT_EQ(chosen({{100.5, 15, Family::poisson}, {100, 15, Family::nb2}}), 1);
+  EXPECT_EQ(chosen({{100, 15, Family::nb2}, {100, 15, Family::poisson}}), 1);
+}
+
+TEST(Selection, PassesOverDisqualifiedCandidates) {
+  EXPECT_EQ(chosen({{kMissing, 1}, {100, 18}}), 1);
+  EXPECT_EQ(chosen({{kMissing, 1}}), -1);
+}
+
+TEST(Contrast, NeedsAreasAndRangeAndThenBands) {
+  const std::vector values{6.4, 8.0, 9.0, 12.0, 16.4};
+  const std::vector bands{1.0, 1.0, 4.0, 9.0, 9.0};
+  const ContrastRule rule{
+      .top_bands = {9, 10}, .areas = 5, .range = 10, .band_areas = 2, .bands = 2};
+  const Contrast contrast = measure_contrast(values, bands, rule);
+  EXPECT_THAT(contrast.populated_bands, ElementsAre(1, 4, 9));
+  EXPECT_THAT(contrast.supported_bands, ElementsAre(1, 9));
+  EXPECT_THAT(contrast.top_band_areas, ElementsAre(2, 0));
+
+  const auto flags = [&](auto tighten) {
+    ContrastRule tighter = rule;
+    tighten(tighter);
+    const Contrast found = measure_contrast(values, bands, tighter);
+    return std::pair(found.continuous, found.categorical);
+  };
+  EXPECT_EQ(flags([](ContrastRule&) {}), std::pair(true, true));
+  EXPECT_EQ(flags([](ContrastRule& r) { r.areas = 6; }), std::pair(false, false));
+  EXPECT_EQ(flags([](ContrastRule& r) { r.range = 10.001; }), std::pair(false, false));
+  EXPECT_EQ(flags([](ContrastRule& r) { r.bands = 3; }), std::pair(true, false));
+}
+
+// What keeps a region of ten areas from passing, once its sound evidence has been changed.
+std::string obstacles(void (*change)(Evidence&, Scope&)) {
+  Evidence evidence{0, true, true, true, 1.1, true};
+  Scope scope{"region", true, std::vector(10, 0)};
+  change(evidence, scope);
+  const Gates gates = judge(scope, evidence, {{0.95, 1.05}, {0.9, 1.1}, 10});
+  std::string found;
+  if (!gates.implementation_complete) found += "incomplete";
+  if (gates.numerically_valid != true) found += "invalid";
+  if (gates.calibrated != true) found += "miscalibrated";
+  if (gates.contrast != true) found += "flat";
+  if (gates.qualified) found += "qualified";
+  EXPECT_EQ(gates.passed(), found.empty());
+  return found;
+}
+
+TEST(CalibrationGates, EachFailsAlone) {
+  EXPECT_EQ(obstacles([](auto&, auto&) {}), "");
+  EXPECT_EQ(obstacles([](auto& e, auto&) { e.parts_not_computed = 1; }), "incomplete");
+  EXPECT_EQ(obstacles([](auto& e, auto&) { e.converged = false; }), "invalid");
+  EXPECT_EQ(obstacles([](auto& e, auto&) { e.full_rank = false; }), "invalid");
+  EXPECT_EQ(obstacles([](auto& e, auto&) { e.finite_predictions = false; }), "invalid");
+  EXPECT_EQ(obstacles([](auto& e, auto&) { e.oe = 1.101; }), "miscalibrated");
+  EXPECT_EQ(obstacles([](auto& e, auto&) { e.oe = 0.899; }), "miscalibrated");
+  EXPECT_EQ(obstacles([](auto& e, auto&) { e.continuous_contrast = false; }), "flat");
+  EXPECT_EQ(obstacles([](auto& e, auto&) { e.continuous_contrast.reset(); }), "flat");
+  EXPECT_EQ(obstacles([](auto&, auto& scope) { scope.areas.pop_back(); }), "qualified");
+  // The whole cohort has the narrower tolerance, and is never qualified.
+  EXPECT_EQ(obstacles([](auto&, auto& scope) { scope = {kOverall}; }), "miscalibrated");
+}
+
+// Two areas of one region with a unit of exposure, and counts of 2 and 6, then 8 and 16. With year
+// effects alone, a Poisson fit is each year's mean.
+TEST(CalibrationModel, ScoresAndDispersionOfAWorkedExample) {
+  Cohort cohort{{"region"}, {{"a"}, {"b"}}, {1, 2}};
+  cohort.columns["count"].values = {2, 8, 6, 16};
+  cohort.columns["one"].values = {1, 1, 1, 1};
+  const Protocol protocol{.cohort = {{.count = "count", .exposure = "one"}},
+                          .longitude = "one",
+                          .latitude = "one",
+                          .development_years = {1, 2},
+                          .selection = {.spatial_folds = 5}};
+  const Development development(protocol, cohort);
+  const Validation validation = validate(protocol, development, {});
+
+  const auto deviance = [](double y, double mu) { return 2 * (y * std::log(y / mu) - (y - mu)); };
+  EXPECT_NEAR(validation.score.temporal, (deviance(8, 4) + deviance(16, 4)) / 2, 1e-6);
+  EXPECT_NEAR(validation.score.spatial,
+              (deviance(2, 6) + deviance(6, 2) + deviance(8, 16) + deviance(16, 8)) / 4, 1e-6);
+  const Dispersion found = dispersion(validation.refit, development);
+  EXPECT_EQ(found.degrees_of_freedom, 2);
+  EXPECT_NEAR(found.poisson, (2 * 4.0 / 4 + 2 * 16.0 / 12) / 2, 1e-6);
+
+  const Outcomes later{2, {30, 12}, {2, 1}};
+  const auto areas = assess(later, development.covariates, validation.refit, nullptr);
+  EXPECT_NEAR(ratios_of(total_of(areas)).oe, 42.0 / (3 * 12), 1e-6);
+}
+
+}  // namespace
+}  // namespace panelboot::calibration
