@@ -135,6 +135,8 @@ Findings Registration::summarise(const Records& records) const {
   Json summary{{"format", kFormat}, {"version", PANELBOOT_VERSION}};
   summary.update(heading(protocol));
   summary["solver"] = solver_name(solver);
+  const Extent extent = records.extent();
+  summary["requested"] = {{"replicates", extent.replicates}, {"exact", extent.exact}};
   summary["departures"] = departures(*this);
   summary["areas"] = cohort.areas.size();
   summary["regions"] = cohort.regions;

@@ -9,6 +9,7 @@
 
 #include "core/input_error.hpp"
 #include "core/missing.hpp"
+#include "io/report/report.hpp"
 #include "run/exit_status.hpp"
 
 namespace panelboot {
@@ -71,6 +72,7 @@ Extent requested_extent(const StudyRequest& request, const Registration& registr
 Outputs study_outputs(Findings findings, Files frozen) {
   auto files = std::move(frozen);
   files[kSummaryName] = findings.summary.dump(2) + "\n";
+  files[kReportName] = render_report(findings.summary, findings.tables);
   for (const auto& [name, table] : findings.tables) files[name] = to_csv(table);
   return {std::move(files), std::move(findings.results)};
 }

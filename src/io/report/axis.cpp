@@ -1,0 +1,94 @@
+#include "io/report/axis.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/report/numbers.hpp"
+
+namespace panelboot::report {
+namespace {
+
+constexpr double kMargin = 0.06;
+constexpr int kMostTicks = 5;
+constexpr std::size_t kLettersAcross = 54;
+
+Interval range_with_margin(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return !std::isfinite(value); });
+  if (values.empty()) return {0, 1};
+  const auto [least, most] = std::ranges::minmax(values);
+  const bool flat = most - least <= 1e-6 * std::max(1.0, std::abs(most));
+  const double margin = flat ? 0.1 * std::max(1.0, std::abs(most)) : kMargin * (most - least);
+  return {least - margin, most + margin};
+}
+
+// At multiples of 1, 2 or 5 times a power of ten.
+std::vector<Tick> even_ticks(Interval range, const std::string& unit) {
+  const double least_step = (range.upper - range.lower) / kMostTicks;
+  const double power = std::pow(10, std::floor(std::log10(least_step)));
+  double step = power;
+  for (const double multiple : {2, 5, 10}) {
+    if (step < least_step) step = multiple * power;
+  }
+  std::vector<Tick> ticks;
+  for (int i = 0; i <= kMostTicks; ++i) {
+    const double value = (std::ceil(range.lower / step) + i) * step;
+    if (range.contains(value)) ticks.push_back({value, plain(value) + unit});
+  }
+  return ticks;
+}
+
+std::vector<Tick> decade_ticks(Interval decades) {
+  const double span = decades.upper - decades.lower;
+  const int step = static_cast<int>(std::ceil(span / kMostTicks));
+  std::vector<Tick> ticks;
+  for (int decade = std::floor(decades.lower); decade <= decades.upper; ++decade) {
+    for (const double multiple : {1, 2, 5}) {
+      const double value = multiple * std::pow(10, decade);
+      if (decade % step != 0 || (multiple > 1 && span > 2)) continue;
+      if (decades.contains(std::log10(value))) ticks.push_back({value, plain(value)});
+    }
+  }
+  return ticks;
+}
+
+}  // namespace
+
+double Axis::place(double value) const {
+  return logarithmic ? std::log(value / from) / std::log(to / from) : (value - from) / (to - from);
+}
+
+Axis linear_axis(const Html& title, std::vector<double> values, const std::string& unit) {
+  const Interval range = range_with_margin(std::move(values));
+  return {title, range.lower, range.upper, false, even_ticks(range, unit)};
+}
+
+Axis log_axis(const Html& title, std::vector<double> values) {
+  for (double& value : values) value = std::log10(value);
+  const Interval decades = range_with_margin(std::move(values));
+  const Interval range{std::pow(10, decades.lower), std::pow(10, decades.upper)};
+  return {title, range.lower, range.upper, true,
+          decades.upper - decades.lower < 0.8 ? even_ticks(range, "") : decade_ticks(decades)};
+}
+
+Axis category_axis(const Html& title, const std::vector<std::string>& labels) {
+  std::size_t longest = 0;
+  for (const std::string& label : labels) longest = std::max(longest, label.size());
+  const std::size_t step = 1 + labels.size() * (longest + 1) / kLettersAcross;
+  Axis axis{title, -0.5, labels.size() - 0.5};
+  for (std::size_t i = 0; i < labels.size(); i += step) {
+    axis.ticks.push_back({static_cast<double>(i), labels[i]});
+  }
+  return axis;
+}
+
+Axis numbered_axis(const Html& title, std::size_t count) {
+  std::vector<std::string> labels;
+  for (std::size_t number = 1; number <= count; ++number) labels.push_back(std::to_string(number));
+  return category_axis(title, labels);
+}
+
+Axis share_axis(const Html& title) {
+  return {title, 0, 1, false, {{0, "0%"}, {0.5, "50%"}, {1, "100%"}}};
+}
+
+}  // namespace panelboot::report
