@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -29,7 +30,7 @@ def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser("scripts/benchmark", description=__doc__)
     option = parser.add_argument
     option("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)}; all by default")
-    option("--data", type=Path, metavar="PANEL.csv", help="a simulated panel by default")
+    option("--data", type=Path, metavar="PANEL.csv", help="plain CSV; simulated by default")
     option("--fusion", type=Path, metavar="PROTOCOL", help="the registered one by default")
     option("--calibration", type=Path, metavar="PROTOCOL", help="the registered one by default")
     option("--quick", action="store_true", help="do little work: the times mean little")
@@ -49,8 +50,12 @@ def measure(arguments: argparse.Namespace, program: Program) -> list[str]:
         calibration=Case(arguments.calibration or CALIBRATION, panel),
         quick=arguments.quick,
     )
+    sections = arguments.sections or SECTIONS
+    # The peers check no input, so panelboot does before any work.
+    for case in {bench.calibration if name == "calibration" else bench.fusion for name in sections}:
+        program.call("check", case.protocol_file, "--data", case.panel)
     machine.describe(bench, panel.name if arguments.data else "simulated")
-    for name in arguments.sections or SECTIONS:
+    for name in sections:
         SECTIONS[name](bench)
     return bench.disagreements
 
@@ -64,7 +69,7 @@ def main() -> None:
         try:
             disagreements = measure(arguments, Program(BUILD, Path(scratch), cores))
         except subprocess.CalledProcessError as error:
-            sys.exit(f"{error}\n{error.stderr}")
+            sys.exit(f"{shlex.join(error.cmd)}\n{error.stderr}")
     if disagreements:
         sys.exit("\n".join(["The results disagree:", *disagreements]))
 
