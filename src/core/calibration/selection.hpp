@@ -22,7 +22,7 @@ struct Choice {
 };
 
 // Of the candidates within `tolerance` of the lowest score: the fewest parameters, then the lower
-// score, then Poisson, then the first listed. Nothing if all are disqualified.
+// score (to one part in a million), then Poisson. Nothing if all are disqualified.
 std::optional<Choice> choose(std::span<const Standing> candidates, double tolerance);
 
 }  // namespace panelboot::calibration

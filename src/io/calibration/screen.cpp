@@ -46,20 +46,20 @@ std::string candidates_table(const Json& summary) {
   std::string text = fmt::format("{:<{}}  family   temporal   spatial     score  parameters\n",
                                  "candidate", width);
   const auto add = [&](const std::string& name, const std::string& family, const Json& of,
-                       const std::string& remark) {
+                       std::string remark) {
+    if (of["status"] == "missing") remark = "not computed";
+    if (of["status"] == "failed") remark = "disqualified: " + of["cause"].get<std::string>();
     text += fmt::format("{:<{}}  {:<7}{:>10}{:>10}{:>10}{:>12}{}\n", name, width, family,
                         fixed(of["temporal"], 3), fixed(of["spatial"], 3), fixed(of["score"], 3),
                         fixed(of["parameters"], 0), remark.empty() ? "" : "  " + remark);
   };
   for (const auto& [structure, families] : summary["candidates"].items()) {
     for (const auto& [family, of] : families.items()) {
-      std::string remark = of["selected"] == true ? "selected and frozen" : "";
-      if (of["status"] == "failed") remark = "disqualified: " + of["cause"].get<std::string>();
-      add(structure, family, of, remark);
+      add(structure, family, of, of["selected"] == true ? "selected and frozen" : "");
     }
   }
   for (const auto& [set, of] : summary["sensitivity"].items()) {
-    add("+ " + set, "", of, of["status"] == "failed" ? "sensitivity: failed" : "sensitivity only");
+    add("+ " + set, "", of, "sensitivity only");
   }
   return text;
 }
@@ -113,7 +113,7 @@ std::string diagnostics(const Json& summary) {
     text += resampling_line(summary, "extended", summary["extended"]);
   text += fmt::format("dispersion: {} as fitted, {} under Poisson variance; alpha {}\n",
                       brief(spread["pearson"]), brief(spread["poisson"]), brief(spread["alpha"]));
-  text += fmt::format("Moran's I overall: {}, p {}; exploratory, one of {} tests\n",
+  text += fmt::format("Moran's I overall: {}, p {}; exploratory, among {} test(s)\n",
                       fixed(moran["i"], 3), brief(moran["p"]), moran["tests"].dump());
   if (const Json& refit = summary["without_years"]; !refit.is_null()) {
     text += fmt::format("without {}: overall O/E {}\n",
@@ -166,8 +166,11 @@ std::string digest(const Json& summary, const Table& notes) {
   for (const auto& [part, reason] : summary["not_assessed"].items()) {
     text += wrapped(fmt::format("not assessed: {}: {}", part, reason.get<std::string>()));
   }
-  if (summary["assessed"] == false) text += "No scope has passed.\n";
-  return text;
+  if (summary["assessed"] == true) return text;
+  return text +
+         (summary["selected"].is_null()
+              ? "No model is frozen, and no scope has passed.\n"
+              : "The model is frozen. When the counts have come, the same command assesses it.\n");
 }
 
 std::string describe(const Setting& setting, const RecordFormat& format, const std::string& stage,
