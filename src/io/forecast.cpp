@@ -4,6 +4,7 @@
 
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <stdexcept>
 
 #include "core/input_error.hpp"
 #include "io/calibration/frozen_model.hpp"
@@ -26,6 +27,8 @@ Forecast forecast(const std::filesystem::path& frozen_model, const std::filesyst
     throw refusal("is of an unknown study");
   } catch (const Json::exception& error) {
     throw refusal(fmt::format("is not a whole frozen model: {}", error.what()));
+  } catch (const std::logic_error& error) {
+    throw refusal(fmt::format("has a value that no run writes: {}", error.what()));
   }
 }
 

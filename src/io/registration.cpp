@@ -81,10 +81,11 @@ Registration enrol(const Document& document, std::optional<Solver> solver,
   });
   const Design design = get_design();
 
-  Registration registration{std::move(protocol), get_cohort(design.request), design.solver,
-                            design.replicates};
-  registration.study = design.make_study(registration.cohort);
-  registration.identity = cohort_hashes(registration.cohort, design.request.awaited_year);
+  Registration registration{std::move(protocol),
+                            std::make_unique<const Cohort>(get_cohort(design.request)),
+                            design.solver, design.replicates};
+  registration.study = design.make_study(*registration.cohort);
+  registration.identity = cohort_hashes(*registration.cohort, design.request.awaited_year);
   registration.identity["protocol"] = meaning_hash(registration.protocol);
   registration.identity["solver"] = solver_name(design.solver);
   registration.identity["arithmetic fingerprint"] = sha256(arithmetic_fingerprint());
@@ -122,7 +123,7 @@ Plan Registration::plan(const Extent& extent) const {
   Plan plan = study->plan(extent);
   plan.identity = identity;
   plan.extent = extent;
-  plan.datasets.merge(to_datasets(cohort));
+  plan.datasets.merge(to_datasets(*cohort));
   plan.datasets["cohort/sha256"] = Texts{identity.at("panel")};
   plan.datasets["protocol/text"] = Texts{protocol.dump()};
   plan.datasets["protocol/sha256"] = Texts{identity.at("protocol")};
@@ -138,9 +139,9 @@ Findings Registration::summarise(const Records& records) const {
   const Extent extent = records.extent();
   summary["requested"] = {{"replicates", extent.replicates}, {"exact", extent.exact}};
   summary["departures"] = departures(*this);
-  summary["areas"] = cohort.areas.size();
-  summary["regions"] = cohort.regions;
-  summary["exclusions"] = exclusions(cohort);
+  summary["areas"] = cohort->areas.size();
+  summary["regions"] = cohort->regions;
+  summary["exclusions"] = exclusions(*cohort);
   for (const char* part : {"protocol", "panel", "assessment_year"}) {
     if (identity.contains(part)) summary["sha256"][part] = identity.at(part);
   }

@@ -15,7 +15,7 @@ namespace panelboot {
 // A checked protocol with its cohort, from the user's files or from an archive.
 struct Registration {
   Json protocol;  // notes included, in a form that does not depend on its layout
-  Cohort cohort;
+  std::unique_ptr<const Cohort> cohort;  // the study refers to it
   Solver solver = Solver::newton;
   int registered_replicates = 0;
   std::map<std::string, std::string> identity;

@@ -144,7 +144,7 @@ int check_study(const StudyRequest& request, const RunOptions& options) {
   const auto start = Clock::now();
   const auto registration = read_registration(request.protocol, request.panel, request.solver);
   const auto plan = registration.plan(requested_extent(request, registration));
-  const auto& cohort = registration.cohort;
+  const auto& cohort = *registration.cohort;
 
   std::cout << describe_cohort(cohort);
   if (!cohort.exclusions.empty()) std::cout << "\nLeft out:\n";

@@ -28,7 +28,7 @@ class StudyJob : public Job {
   Plan plan(const Extent& archived) override {
     if (!registration_.study) {
       registration_ = read_registration(request_.protocol, request_.panel, request_.solver);
-      std::cerr << describe_cohort(registration_.cohort);
+      std::cerr << describe_cohort(*registration_.cohort);
     }
     const auto asked = requested_extent(request_, registration_);
     return registration_.plan(

@@ -129,6 +129,14 @@ def test_a_frozen_model_predicts_the_same_in_any_order_of_keys(
     assert panelboot("predict", tmp_path, *options).stdout == expected
 
 
+@pytest.mark.parametrize("edit", [{"reference_band": 0}, {"features": {}}, {"year_effects": 1}])
+def test_a_damaged_frozen_model_is_refused(panelboot, simulated_panel, fusion_run, tmp_path, edit):
+    model = json.loads((fusion_run / "frozen-model.json").read_text())
+    (tmp_path / "frozen-model.json").write_text(json.dumps(model | edit))
+    refused = panelboot("predict", tmp_path, "--data", simulated_panel, "--year", 2025, status=2)
+    assert "frozen-model.json: has a value that no run writes" in refused.stderr
+
+
 @pytest.fixture(scope="module")
 def dft(shared):
     return shared / "data" / "dft"

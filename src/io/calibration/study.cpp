@@ -139,7 +139,7 @@ class CalibrationStudy : public Study {
     return assessed_scopes_;
   }
 
-  Cohort cohort_;  // only the assessment is handed its values
+  const Cohort& cohort_;  // only the assessment is handed its values
   bool has_counts_;
   Table notes_;
   Setting setting_;

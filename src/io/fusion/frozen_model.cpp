@@ -7,12 +7,14 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <stdexcept>
 
 #include "core/input_error.hpp"
 #include "core/model/design_matrix.hpp"
 #include "io/frozen_model.hpp"
 #include "io/fusion/names.hpp"
 #include "io/panel/read_cohort.hpp"
+#include "io/protocol/common.hpp"
 #include "io/text.hpp"
 
 namespace panelboot::fusion {
@@ -45,8 +47,13 @@ Protocol protocol_of(const Json& model, int year) {
   for (const auto& [column, feature] : model.at("features").items()) {
     protocol.features.push_back({column, feature.at("vintage")});
   }
-  protocol.bands = {static_cast<int>(model.at("features").front().at("effects").size()),
-                    model.at("reference_band")};
+  const Json& effects = model["features"].at(protocol.features.at(0).column).at("effects");
+  const BandRule& bands =
+      protocol.bands = {static_cast<int>(effects.size()), model.at("reference_band")};
+  const int lag = protocol.history ? protocol.history->years : 1;
+  if (bands.reference < 1 || bands.reference > bands.count || lag < 1 || lag > kMaxYears) {
+    throw std::out_of_range("reference_band or history.years is out of range");
+  }
   return protocol;
 }
 

@@ -152,7 +152,7 @@ class FusionStudy : public Study {
     return stage;
   }
 
-  Cohort cohort_;
+  const Cohort& cohort_;
   Panel panel_;
   RecordLayout point_;
   RecordLayout replicate_;

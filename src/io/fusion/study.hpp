@@ -7,6 +7,7 @@
 
 namespace panelboot::fusion {
 
+// The cohort must outlive the study.
 std::unique_ptr<Study> make_study(const Protocol& protocol, const Cohort& cohort);
 
 }  // namespace panelboot::fusion

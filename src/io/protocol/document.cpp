@@ -53,18 +53,18 @@ class Outline {
   };
 
   void visit(Json::parse_event_t event, const Json& parsed) {
-    using enum Json::parse_event_t;
-    if (event == object_end || event == array_end) {
+    using Event = Json::parse_event_t;
+    if (event == Event::object_end || event == Event::array_end) {
       levels_.pop_back();
-    } else if (event == value) {
+    } else if (event == Event::value) {
       if (++values_ > kMaxValues) stop(fmt::format("more than the limit of {} values", kMaxValues));
       if (!levels_.empty()) ++levels_.back().items;
     } else if (++parts_ > kMaxParts) {
       stop(fmt::format("more than the limit of {} keys, lists and objects", kMaxParts));
-    } else if (event == key) {
+    } else if (event == Event::key) {
       note_key(parsed.get<std::string>());
     } else {
-      descend(event == array_start);
+      descend(event == Event::array_start);
     }
   }
 
