@@ -1,0 +1,78 @@
+// A libFuzzer target, run by scripts/fuzz. Each input is read as a protocol and as a panel. A
+// reader may refuse it, but only with an InputError whose message is text.
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <fstream>
+
+#include "core/input_error.hpp"
+#include "io/calibration/protocol.hpp"
+#include "io/fusion/protocol.hpp"
+#include "io/panel/read_cohort.hpp"
+#include "io/protocol/common.hpp"
+#include "io/protocol/document.hpp"
+#include "io/text.hpp"
+
+namespace panelboot {
+namespace {
+
+void require(bool holds) {
+  if (!holds) std::abort();
+}
+
+Json read_any_protocol(const std::string& text) {
+  return read_fields(parse_document(text, "protocol"), [](Field root) {
+    if (read_heading(root) == StudyKind::fusion) {
+      fusion::read_protocol(root);
+    } else {
+      calibration::read_protocol(root);
+    }
+  });
+}
+
+// An archive keeps the form that the reader returns, and a resume reads that.
+void try_protocol(const std::string& text) {
+  const std::string archived = read_any_protocol(text).dump();
+  try {
+    require(read_any_protocol(archived).dump() == archived);
+  } catch (const InputError&) {
+    std::abort();
+  }
+}
+
+void try_panel(const std::string& text) {
+  static const std::string file = fmt::format("/proc/self/fd/{}", memfd_create("panel", 0));
+  std::ofstream(file, std::ios::binary) << text;
+  const std::vector years{2016, 2017};
+  const Cohort cohort = read_cohort(
+      file, {.rules = {.columns = {"code", "name", "region", "year", "collisions", "motor_miles"},
+                       .exclude_areas = {"S00003"}},
+             .uses = {{"collisions", ValueKind::count, {2016, 2017, 2018}},
+                      {"motor_miles", ValueKind::exposure, {2016, 2017, 2018}},
+                      {"collisions", ValueKind::count, {2015}, /*required=*/false},
+                      {"imd_edition", ValueKind::label, years},
+                      {"income", ValueKind::number, years, true, /*constant=*/true, "imd_edition"}},
+             .awaited_year = 2018});
+  for (const double exposure : cohort.values("motor_miles", 2017)) require(exposure > 0);
+  for (const double count : cohort.values("collisions", 2017)) require(count >= 0);
+}
+
+}  // namespace
+}  // namespace panelboot
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace panelboot;
+  for (const auto read : {try_protocol, try_panel}) {
+    try {
+      read({data, data + size});
+    } catch (const InputError& error) {
+      const std::string_view message = error.what();
+      require(utf8_length(message) == message.size());
+    }
+  }
+  return 0;
+}
