@@ -9,7 +9,7 @@ namespace panelboot::report {
 namespace {
 
 constexpr double kMargin = 0.06;
-constexpr int kMostTicks = 5;
+constexpr int kMostTicks = 6;
 constexpr std::size_t kLettersAcross = 54;
 
 Interval range_with_margin(std::vector<double> values) {
@@ -40,12 +40,15 @@ std::vector<Tick> even_ticks(Interval range, const std::string& unit) {
 std::vector<Tick> decade_ticks(Interval decades) {
   const double span = decades.upper - decades.lower;
   const int step = static_cast<int>(std::ceil(span / kMostTicks));
+  std::vector<double> multiples{1, 2, 5};
+  if (span > 2) multiples = {1, 3};
+  if (span > 3) multiples = {1};
   std::vector<Tick> ticks;
   for (int decade = std::floor(decades.lower); decade <= decades.upper; ++decade) {
-    for (const double multiple : {1, 2, 5}) {
+    for (const double multiple : multiples) {
       const double value = multiple * std::pow(10, decade);
-      if (decade % step != 0 || (multiple > 1 && span > 2)) continue;
-      if (decades.contains(std::log10(value))) ticks.push_back({value, plain(value)});
+      if (decade % step == 0 && decades.contains(std::log10(value)))
+        ticks.push_back({value, plain(value)});
     }
   }
   return ticks;

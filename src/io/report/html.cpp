@@ -73,6 +73,8 @@ Html table(const Row& head, const std::vector<Row>& rows, std::size_t text_colum
                 line(head, "th"), body);
 }
 
+Html stacked(const Html& table) { return markup("<div class=\"stacked\">{}</div>", table); }
+
 Html glossed(const Html& name, const Html& gloss) {
   return gloss.empty() ? name : markup("{} <small>{}</small>", name, gloss);
 }

@@ -67,6 +67,8 @@ Html columns(const Html& blocks);
 Html figure(const Html& title, const Html& content, const Html& note = {});
 // Columns after the first `text_columns` hold numbers. Empty if there are no rows.
 Html table(const Row& head, const std::vector<Row>& rows, std::size_t text_columns = 1);
+// For a wide table: on a phone, the first cell of each row takes a line of its own.
+Html stacked(const Html& table);
 // A name, with smaller words under it.
 Html glossed(const Html& name, const Html& gloss);
 

@@ -21,14 +21,14 @@ Html nested(Value value) {
   return items.empty() ? Html(value.text()) : bullets(items);
 }
 
-Html on_one_line(Value value) {
+Html on_one_line(Value value, bool inner = true) {
   Row parts;
   for (const auto& [key, member] : value.members()) {
     if (member.exists()) parts.push_back(markup("<i>{}</i> {}", key, on_one_line(member)));
   }
   Html line;
   for (const Html& part : parts) line += line.empty() ? part : "; " + part;
-  if (!line.empty()) return markup("({})", line);
+  if (!line.empty()) return inner ? markup("({})", line) : line;
   for (const Value item : value.items()) parts.push_back(on_one_line(item));
   return parts.empty() ? Html(value.text()) : listed(parts);
 }
@@ -51,9 +51,9 @@ Html notes(Value summary) {
   const Html given = nested(summary["notes"]);
   const Html departures = bullets(summary["departures"].texts());
   return subsection("The protocol's notes", given.empty() ? paragraph("It has none.") : given) +
-         subsection(
-             "This run's departures from the registered procedure",
-             departures.empty() ? paragraph("None but any that the notes list.") : departures);
+         subsection("This run's departures from the registered procedure",
+                    departures.empty() ? paragraph("The run adds none to any that the notes list.")
+                                       : departures);
 }
 
 Html exclusions(Value summary) {
@@ -83,13 +83,14 @@ Html reproduction(Value summary) {
   }
   std::vector<Row> settings;
   for (const auto& [key, value] : summary["protocol"].members()) {
-    if (value.exists()) settings.push_back({key, on_one_line(value)});
+    if (value.exists()) settings.push_back({key, on_one_line(value, false)});
   }
-  const Html how = paragraph(markup(
-      "With panelboot {}, alone or under <code>mpirun</code>. Put your own paths for the capitals.",
-      summary["version"].text()));
+  const Html how =
+      paragraph(markup("With panelboot {}, alone or under <code>mpirun</code>. Replace the names "
+                       "in capitals with your own paths.",
+                       summary["version"].text()));
   return subsection("To reproduce these results", how + command(summary)) +
-         figure("The inputs are the same if these hashes are", table({"Of", "SHA-256"}, hashes, 2),
+         figure("The same inputs give these hashes", table({"Of", "SHA-256"}, hashes, 2),
                 "They cover the protocol's meaning and the values that the study reads, not the "
                 "bytes of the files. manifest.json has the hash of each output.") +
          figure("The protocol's settings", table({"Key", "Value"}, settings, 2));

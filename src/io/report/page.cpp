@@ -17,6 +17,9 @@ const char* class_of(std::optional<bool> holds) {
 Html document(Value summary, Page page) {
   page.sections.push_back({"Notes, limits and departures", notes(summary)});
   page.sections.push_back({"Cohort and reproduction", exclusions(summary) + reproduction(summary)});
+  if (const Value status = summary["notes"]["status"]; status.exists()) {
+    page.verdict += markup(R"(<p class="note">The protocol's status: {}</p>)", status.text());
+  }
   Html links;
   Html sections;
   for (int number = 0; const auto& [title, content] : page.sections) {
@@ -52,7 +55,7 @@ Html document(Value summary, Page page) {
 Html outcome(Value holds) {
   if (!holds.exists()) return R"(<b class="unknown">not known</b>)"_html;
   return markup(R"(<b class="{}">{}</b>)", class_of(holds.is_true()),
-                holds.is_true() ? "✓ met" : "✗ not met");
+                holds.is_true() ? "✓\u00a0met" : "✗\u00a0not\u00a0met");
 }
 
 Html area_name(const std::string& code, const std::string& name) {

@@ -23,7 +23,7 @@ pre{white-space:pre-wrap;background:#f4f5f6;padding:.7rem}
 .verdict{margin:1.2rem 0;padding:.8rem 1rem;background:#f4f5f6;border-left:6px solid #777}
 .verdict h2{border:0;margin:0;padding:0}.verdict p{max-width:none}
 .verdict.yes{border-color:#0072b2}.verdict.no{border-color:#d55e00}
-b.yes,b.no,b.unknown{white-space:nowrap}b.yes{color:#0072b2}b.no{color:#b34e00}b.unknown{color:#555e66;font-weight:400}
+b.yes{color:#0072b2}b.no{color:#b34e00}b.unknown{color:#555e66;font-weight:400}
 mark{background:#f0e442;color:#000;font-size:.78rem;font-weight:600;padding:.1em .45em;border-radius:3px}
 figure{margin:1.2rem 0;min-width:0}figcaption{font-weight:600;line-height:1.35;margin-bottom:.4rem}
 .note{font-size:.82rem;line-height:1.4}
@@ -50,6 +50,9 @@ path{fill:none;stroke:currentColor;vector-effect:non-scaling-stroke}
 .green{color:#009e73}.black{color:#000}.grey{color:#999}.pale{color:#e1e4e7}.tint{color:#56b4e94d}
 @media screen and (max-width:40rem){
 html{font-size:15px}th,td{padding:.25rem .3rem}table{font-size:.8rem}
+.stacked :is(table,thead,tbody){display:block}.stacked tr{display:flex;flex-wrap:wrap;border-bottom:1px solid #d5d9dd}
+.stacked tr>*{flex:1 1 0;min-width:0;border:0;padding:.1rem .3rem .2rem 0;white-space:normal}
+.stacked tr>:first-child{flex:0 0 100%;font-weight:600}.stacked th{font-size:.7rem}.stacked th:first-child{display:none}
 .forest>div{grid-template:"label reading" auto "plot plot" auto/minmax(0,1fr) auto;margin-top:.4rem}
 .forest>div .strip,.forest>div:has(small) .strip{min-height:1.2rem}.forest>.axis{margin:0}}
 @media print{

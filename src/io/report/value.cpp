@@ -1,5 +1,6 @@
 #include "io/report/value.hpp"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "io/json_values.hpp"
@@ -23,7 +24,10 @@ std::vector<std::pair<std::string, Value>> Value::members() const {
   return {object.begin(), object.end()};
 }
 
-bool Value::exists() const { return !json_->is_null(); }
+// A number that is not finite is null in summary.json, but not yet here.
+bool Value::exists() const {
+  return json_->is_number() ? std::isfinite(number()) : !json_->is_null();
+}
 
 bool Value::is_true() const { return number() == 1; }
 

@@ -88,23 +88,22 @@ Html residual_map(const Table& predictions, const std::vector<double>& residuals
             spot.areas + 1};
   }
 
-  // From the back to the front.
   const Shape round = crowded ? Shape::speck : Shape::dot;
   const Shape cornered = crowded ? Shape::speck : Shape::square;
-  const std::vector<std::pair<Pen, Html>> keys{{{Shape::speck, Colour::grey}, "within ±1"},
+  const std::vector<std::pair<Pen, Html>> keys{{{round, Colour::blue}, "below −2"},
                                                {{round, Colour::sky}, "−2 to −1"},
-                                               {{round, Colour::blue}, "below −2"},
+                                               {{Shape::speck, Colour::grey}, "−1 to 1"},
                                                {{cornered, Colour::orange}, "1 to 2"},
                                                {{cornered, Colour::vermillion}, "above 2"}};
   std::vector<std::vector<Point>> points(keys.size());
   for (const auto& [cell, spot] : spots) {
     const double residual = spot.residuals / std::sqrt(spot.areas);
-    const int level = (std::abs(residual) > 1) + (std::abs(residual) > 2);
-    points[residual > 1 ? level + 2 : level].push_back(
-        {spot.sum.x / spot.areas, spot.sum.y / spot.areas});
+    const int level = 2 + (residual > 1) + (residual > 2) - (residual < -1) - (residual < -2);
+    points[level].push_back({spot.sum.x / spot.areas, spot.sum.y / spot.areas});
   }
   Chart chart(x, y, Size::even);
-  for (std::size_t k = 0; k < keys.size(); ++k) chart.draw(keys[k].first, points[k]);
+  // The largest residuals are drawn last, on top.
+  for (const int level : {2, 1, 3, 0, 4}) chart.draw(keys[level].first, points[level]);
   return figure("Patches of one colour are places where the model misses in one direction",
                 chart.html("Pearson residuals on the areas' centroids") + legend(keys),
                 markup("Pearson residuals on the centroids; above 0 is more than expected.{}",

@@ -85,10 +85,10 @@ Html contrast(Value summary) {
   return figure(
       markup("The areas differ enough in {} in {} of {}", rule["column"].text(), whole(met),
              counted(rows.size(), "scope")),
-      table({"Scope", "Continuous", "Categorical", "Bands with any area",
-             "Bands with " + band_areas + " or more",
-             markup("Areas in top bands ({})", bands(rule["top_bands"]))},
-            rows, 6),
+      stacked(table({"Scope", "Continuous flag", "Categorical flag", "Bands with any area",
+                     "Bands with " + band_areas + " or more",
+                     markup("Areas in top bands ({})", bands(rule["top_bands"]))},
+                    rows, 6)),
       markup("The continuous flag is the gate: it needs {} and a range of {}. The categorical flag "
              "also needs {} of {}, each with {}. Both describe the design, and say nothing of "
              "whether {} predicts the counts.",

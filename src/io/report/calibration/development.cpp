@@ -28,7 +28,7 @@ Row scores_row(const Html& name, Value fit) {
 }
 
 Html scores_table(const std::vector<Row>& rows) {
-  return table({"Model", "Score", "Temporal", "Spatial", "Parameters"}, rows);
+  return stacked(table({"Model", "Score", "Temporal", "Spatial", "Parameters"}, rows));
 }
 
 Row dispersion_row(const Html& model, Value of) {
@@ -79,15 +79,16 @@ Html sensitivity(Value summary) {
   const Value selected = summary["selected"];
   if (!selected.exists() || summary["sensitivity"].members().empty()) return {};
   std::vector<Row> rows{
-      scores_row("The chosen model",
+      scores_row("No added columns",
                  summary["candidates"][selected["structure"].text()][selected["family"].text()])};
   Row lower;
   for (const auto& [set, fit] : summary["sensitivity"].members()) {
     rows.push_back(scores_row(markup("With {} ({})", set, listed(fit["columns"].texts())), fit));
     if (fit["score"].number() < selected["score"].number()) lower.emplace_back(set);
   }
-  return figure(lower.empty() ? "No added set of columns is seen to lower the score"
-                              : "The score is lower with " + listed(lower),
+  return figure(lower.empty()
+                    ? "No added set of columns is seen to lower the score"
+                    : "The score is lower (better) with the added columns of " + listed(lower),
                 scores_table(rows), "Scored on the development years only. This selects nothing.");
 }
 

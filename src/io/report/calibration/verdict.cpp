@@ -11,10 +11,11 @@ Html calibrated(Value gates) {
   const Value details = gates["details"];
   const double oe = details["oe"].number();
   const Interval tolerance = details["oe_tolerance"].interval();
-  Html gloss = markup("O/E <b>{}</b>, needs {} to {}", figures(oe, digits_apart(oe, tolerance)),
+  Html gloss = markup("O/E <b>{}</b>, needs {} to {}", fixed(oe, digits_apart(oe, tolerance)),
                       plain(tolerance.lower), plain(tolerance.upper));
   if (gates["qualified"].is_true()) {
-    gloss += markup("; qualified: under {} areas", details["regional_areas"].text());
+    gloss += markup(R"(; <b class="no">qualified</b>: under {} areas)",
+                    details["regional_areas"].text());
   }
   return glossed(outcome(gates["calibrated"]), gloss);
 }
@@ -24,10 +25,10 @@ Html contrasted(Value gates) {
   const double range = details["range"].number();
   const double needed = details["range_needed"].number();
   if (std::isnan(range)) return outcome(gates["contrast"]);
-  return glossed(
-      outcome(gates["contrast"]),
-      markup("range <b>{}</b>, needs {} and {}", plain(range, digits_apart(range, {needed})),
-             plain(needed), counted(details["areas_needed"].number(), "area")));
+  return glossed(outcome(gates["contrast"]),
+                 markup("range <b>{}</b>, needs {}; <b>{}</b> areas, needs {}",
+                        plain(range, digits_apart(range, {needed})), plain(needed),
+                        whole(details["areas"].number()), whole(details["areas_needed"].number())));
 }
 
 Html valid(Value gates) {
@@ -42,22 +43,25 @@ Html valid(Value gates) {
 }
 
 Html gates_table(Value summary, const Html& marks) {
+  const Html not_passed =
+      summary["assessed"].is_true() ? R"(<b class="no">not passed</b>)"_html : "not assessed";
   std::vector<Row> rows;
   for (const auto& [scope, gates] : summary["gates"].members()) {
     const Html lacking = listed(gates["not_computed"].texts());
-    const Html passed = gates["passed"].is_true() ? R"(<b class="yes">passed</b>)"_html
-                                                  : R"(<b class="no">not passed</b>)"_html;
+    const Html passed =
+        gates["passed"].is_true() ? R"(<b class="yes">passed</b>)"_html : not_passed;
     rows.push_back({markup("<b>{}</b> <small>{}, {}</small>", scope,
                            counted(gates["details"]["areas"].number(), "area"), passed),
                     calibrated(gates), contrasted(gates), valid(gates),
                     glossed(outcome(gates["implementation_complete"]),
                             lacking.empty() ? lacking : "lacks " + lacking)});
   }
-  return figure("Each scope passes or not on its own four gates" + marks,
-                table({"Scope", "Calibrated", "Contrast", "Valid fit", "Complete"}, rows, 5),
-                "O/E is the observed count divided by the model's expected count. Contrast asks "
-                "whether the areas differ enough for a later study. A region with too few areas is "
-                "qualified, and cannot pass.");
+  return figure(
+      "Four gates, judged apart for the whole cohort and for each region" + marks,
+      stacked(table({"Scope", "Calibrated", "Contrast", "Valid fit", "Complete"}, rows, 5)),
+      "O/E is the observed count divided by the model's expected count. Contrast asks "
+      "whether the areas differ enough for a later study. A region with too few areas is "
+      "qualified, and cannot pass.");
 }
 
 Html headline(Value summary, bool partial) {
@@ -105,7 +109,7 @@ Html shortfalls(Value summary) {
   };
   Row items;
   for (const auto& [what, scopes] :
-       {std::pair<Html, Html>{"Outside the O/E tolerance", where("calibrated", false)},
+       {std::pair<Html, Html>{"Observed too far from expected", where("calibrated", false)},
         {"Too few areas to pass", where("qualified", true)},
         {"Too little contrast", where("contrast", false)},
         {"Contrast not assessed", summary["not_assessed"]["contrast"].text()},
@@ -116,18 +120,23 @@ Html shortfalls(Value summary) {
   return bullets(items);
 }
 
-bool has_missing_fits(Value summary) {
+// Whether the archive lacks a record that the panel so far would allow.
+bool is_partial(Value summary) {
   bool missing = false;
   for (const auto& [structure, families] : summary["candidates"].members()) {
     for (const auto& [family, fit] : families.members())
       missing |= fit["status"].text() == "missing";
   }
   if (!summary["selected"].exists()) return missing;
+  missing |= summary["without_years"].exists() && !summary["without_years"]["converged"].exists();
   for (const auto& [set, fit] : summary["sensitivity"].members()) {
     missing |= fit["status"].text() == "missing";
   }
-  return missing ||
-         (summary["without_years"].exists() && !summary["without_years"]["converged"].exists());
+  if (!summary["assessed"].is_true()) return missing;
+  for (const auto& [scope, gates] : summary["gates"].members()) {
+    for (const Value part : gates["not_computed"].items()) missing |= part.text() == "moran";
+  }
+  return missing || summary["bootstrap"]["missing"].number() > 0;
 }
 
 }  // namespace
@@ -136,7 +145,7 @@ Page calibration_page(Value summary, const Table& predictions) {
   const std::vector<Resampling> resamplings = resamplings_of(summary);
   const Resampling& registered = resamplings.front();
   const bool assessed = summary["assessed"].is_true();
-  const bool partial = has_missing_fits(summary) || (assessed && registered.partial());
+  const bool partial = is_partial(summary);
   const Html marks = partial ? mark("partial") : Html();
   const Html ratios = assessed ? oe_forest(summary, summary, registered, "frozen model")
                                : not_assessed(summary, "calibration");

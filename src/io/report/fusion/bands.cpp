@@ -42,11 +42,11 @@ std::vector<Band> bands_of(Value summary, const Resampling& resampling,
 }
 
 Html steps_title(const std::vector<Band>& bands) {
-  if (std::isnan(bands.front().fused)) return "the last fold has no fit to show";
+  if (std::isnan(bands.front().fused)) return "The last fold has no fit to show";
   const auto groups = 1 + std::ranges::count_if(bands, &Band::kept);
   if (groups == 1) return markup("F merges all {} bands into one", whole(bands.size()));
   const auto [least, most] = std::ranges::minmax(bands, {}, &Band::fused);
-  return markup("F keeps {} levels, with rate ratios from {}", whole(groups),
+  return markup("F keeps {} bands, with rate ratios {}", whole(groups),
                 between({least.fused, most.fused}, 2));
 }
 
@@ -82,11 +82,11 @@ Html stability_figure(const std::vector<Band>& bands, const Resampling& resampli
   const auto stable = std::ranges::count_if(bands, [](const Band& b) { return b.stability > 0.5; });
   const Html title = std::isnan(bands.front().stability)
                          ? "Boundary stability: no replicate is complete"
-                         : markup("Boundary stability: most replicates keep {} of the {}",
-                                  stable > 0 ? whole(stable) : "none", whole(bands.size() - 1));
+                         : markup("Boundary stability: {} of {} kept in most replicates",
+                                  whole(stable), whole(bands.size() - 1));
   return figure(title + resampling.marks(),
                 chart.html("The share of replicates that keep each boundary") +
-                    legend({{kKept, "F keeps it"}, {kMerged, "F does not"}}));
+                    legend({{kKept, "kept in the point fit"}, {kMerged, "merged in it"}}));
 }
 
 Html ratios_table(const std::vector<Band>& bands, const Resampling& resampling) {
@@ -127,7 +127,7 @@ Html support_table(Value vintage, Value needed) {
 
 Html band_charts(Value summary, const Resampling& resampling, const std::string& feature) {
   const std::vector<Band> bands = bands_of(summary, resampling, feature);
-  const Html steps = figure(feature + ": " + steps_title(bands) + resampling.marks(),
+  const Html steps = figure(steps_title(bands) + resampling.marks(),
                             steps_chart(bands, summary["protocol"]["bands"]["reference"].text()),
                             resampling.basis());
   return columns(steps + stability_figure(bands, resampling));

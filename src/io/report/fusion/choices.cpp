@@ -39,6 +39,19 @@ Html bars(const Axis& x, const std::vector<std::pair<Pen, Value>>& layers, Size 
   return chart.html("Replicates by: " + x.title);
 }
 
+std::size_t commonest(const std::vector<double>& amounts) {
+  return std::ranges::max_element(amounts) - amounts.begin();
+}
+
+Html in_words(const Resampling& resampling, const std::vector<double>& amounts, const auto& name) {
+  Row parts;
+  for (std::size_t i = 0; i < amounts.size(); ++i) {
+    if (amounts[i] > 0)
+      parts.push_back(markup("{} with {}", resampling.amount(amounts[i]), name(i)));
+  }
+  return "Replicates: " + listed(parts) + ".";
+}
+
 Html story(Value summary, const Resampling& resampling) {
   const Value fold = last_fold(summary);
   const std::vector<double> selected = resampling.of["selected_ratio_counts"].numbers();
@@ -84,16 +97,10 @@ Html reasons(Value summary, const Resampling& resampling) {
   }
   const Value ratios = summary["protocol"]["penalty"]["ratios"];
   const std::vector<double> selected = resampling.of["selected_ratio_counts"].numbers();
-  Row counts;
-  for (std::size_t i = 0; i < selected.size(); ++i) {
-    if (selected[i] == 0) continue;
-    counts.push_back(markup("{} at {}", resampling.amount(selected[i]), plain(ratios[i].number())));
-  }
-  const Value commonest = ratios[std::ranges::max_element(selected) - selected.begin()];
-  return figure("Replicates select ratio " + plain(commonest.number()) + " most often" +
-                    resampling.marks(),
+  const auto ratio = [&](std::size_t i) { return "ratio " + plain(ratios[i].number()); };
+  return figure("Replicates most often select " + ratio(commonest(selected)) + resampling.marks(),
                 bars(ratio_axis(summary), layers, Size::full) + legend(keys),
-                listed(counts) + ".") +
+                in_words(resampling, selected, ratio)) +
          figure("What decided each replicate's choice" + resampling.marks(),
                 table({"Decided by", "Keep no boundary", "Keep some", "All"}, rows),
                 "Eligibility decided where another ratio would have been selected had every ratio "
@@ -101,15 +108,16 @@ Html reasons(Value summary, const Resampling& resampling) {
 }
 
 Html band_counts(const Resampling& resampling) {
+  const auto bands = [](std::size_t i) { return counted(i + 1, "band"); };
   Html figures;
   for (const auto& [feature, counts] : resampling.of["band_counts"].members()) {
     const std::vector<double> heights = counts.numbers();
-    const auto commonest = std::ranges::max_element(heights);
-    figures += figure(markup("{}: most often {} ({} of the replicates){}", feature,
-                             counted(commonest - heights.begin() + 1, "band"),
-                             resampling.amount(*commonest), resampling.marks()),
-                      bars(numbered_axis("Bands left after merging", heights.size()),
-                           {{{Shape::box, Colour::blue}, counts}}, Size::low));
+
+    figures += figure(
+        markup("{}: most often {}{}", feature, bands(commonest(heights)), resampling.marks()),
+        bars(numbered_axis("Bands left after merging", heights.size()),
+             {{{Shape::box, Colour::blue}, counts}}, Size::low),
+        in_words(resampling, heights, bands));
   }
   return figures;
 }

@@ -11,11 +11,11 @@ constexpr auto kGainAxis = "F's gain, % of the other model's deviance (right of 
 
 Html described(const std::string& model) {
   static const std::map<std::string, const char*> words{{"B", "the baseline"},
-                                                        {"C-linear", "B and a straight line"},
-                                                        {"C-smooth", "B and a smooth curve"},
-                                                        {"DE", "B and every band"},
-                                                        {"Q", "B and fixed pairs of bands"},
-                                                        {"F", "B and merged bands"}};
+                                                        {"C-linear", "B plus a straight line"},
+                                                        {"C-smooth", "B plus  a smooth curve"},
+                                                        {"DE", "B plus  every band"},
+                                                        {"Q", "B plus  fixed pairs of bands"},
+                                                        {"F", "B plus  merged bands"}};
   return glossed(markup("<b>{}</b>", model), words.at(model));
 }
 
@@ -85,7 +85,7 @@ Html pooled_table(Value summary) {
   const Value protocol = summary["protocol"];
   return figure(
       "Assessed years pooled: less deviance and error are better, and a ratio near 1",
-      table(head, rows),
+      stacked(table(head, rows)),
       markup("The rate error is in {} per {} {}. Effective coefficients are those that "
              "a model adds to B, in the {} fold.",
              protocol["columns"]["count"].text(), plain(protocol["exposure_unit"].number()),
@@ -106,9 +106,9 @@ Html fold_tables(Value scheme, const Html& fold_kind) {
     };
     for (const auto& [name, fold] : scheme["folds"].members()) add(name, fold["models"]);
     if (scheme["pooled"]["F"][score.key].exists()) add("<b>Pooled</b>"_html, scheme["pooled"]);
-    tables += figure(score.title, table(head, rows));
+    tables += figure(score.title, stacked(table(head, rows)));
   }
-  return columns(tables);
+  return tables;
 }
 
 }  // namespace
@@ -128,8 +128,8 @@ Html gain_forest(Value summary, const Resampling& resampling) {
         {described(model), gain.number(), resampling.of["gain_percent"][model].interval()});
   }
   return figure(gain_title(resampling) + resampling.marks(), forest(kGainAxis, gains, 0, 2),
-                "Assessed years pooled. Each replicate resamples whole regions and refits "
-                "everything. " +
+                "Assessed years pooled. Each replicate resamples whole regions and tunes F afresh, "
+                "so a point can lie outside its interval. " +
                     resampling.basis()) +
          columns(monte_carlo_table(resampling));
 }
@@ -138,7 +138,8 @@ Html gains_by_fold(Value summary) {
   return fold_gains(summary["temporal"], "assessed years",
                     "Each year is predicted from the years before it.") +
          fold_gains(summary["geographic"], "held-out regions",
-                    "Each region's last year is predicted from the other regions. " +
+                    "Each region's last year is predicted from the other regions. A gain of "
+                    "exactly 0 means that F merged every band, and equals B. " +
                         held_out_history(summary));
 }
 

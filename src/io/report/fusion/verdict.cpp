@@ -21,11 +21,11 @@ const std::map<std::string, Wording>& wordings() {
       {"annual_oe", {"Observed ÷ expected in the worst year"}},
       {"geographic_gain", {"Gain over B in held-out regions, pooled", "%"}},
       {"improving_regions", {"Held-out regions where F beats B"}},
-      {"absolute_error", {"Absolute rate error, against the other model's"}},
+      {"absolute_error", {"Absolute rate error (the limit is the other model's)"}},
       {"support", {"Folds where a band of F lacks support"}},
       {"full_rank", {"Folds where a design lacks full rank"}},
       {"excess_deviance", {"Upper end of the interval of F's excess deviance", "%"}},
-      {"calibration", {"Distance of observed ÷ expected from 1, against the other model's"}}};
+      {"calibration", {"Distance of observed ÷ expected from 1 (the limit is the other model's)"}}};
   return by_name;
 }
 
@@ -81,7 +81,7 @@ Html headline(Value gates, bool partial) {
 
 Html finding(Value summary) {
   const double gain = summary["temporal"]["gain_percent"]["B"].number();
-  if (std::isnan(gain)) return "The models cannot be compared: an assessed year has no result. ";
+  if (std::isnan(gain)) return "The models cannot be compared: an assessed year has no result.";
   Html text =
       markup("In the assessed years, the model with merged bands (F) had {} the baseline (B)",
              gain == 0 ? Html("the same prediction error as")
@@ -94,26 +94,33 @@ Html finding(Value summary) {
                    plain(100 * draws["level"].number()), plain(interval.lower, 3),
                    plain(interval.upper, 3));
   }
-  return text + ". ";
+  return text + ".";
 }
 
 Html standing(Value gates) {
   const auto checks = gates["candidate"]["checks"].members();
   int met = 0;
-  for (const auto& [name, holds] : checks) met += holds.is_true();
+  Row unmet;
+  for (const auto& [name, holds] : checks) {
+    met += holds.is_true();
+    if (holds.exists() && !holds.is_true())
+      unmet.push_back(markup("{}: {}", outcome(holds), wordings().at(name).check));
+  }
   if (!gates["candidate"]["passed"].is_true()) {
-    return markup(
-        "F meets {} of the {} candidate checks and needs them all, so the replacement gates are "
-        "not assessed.",
-        whole(met), whole(checks.size()));
+    return paragraph(markup("F meets {} of the {} candidate checks and needs them all, so the "
+                            "replacement gates are "
+                            "not assessed.",
+                            whole(met), whole(checks.size()))) +
+           bullets(unmet);
   }
   Row short_of;
   for (const auto& [model, gate] : gates["replacement"]["against"].members()) {
     if (gate["decides"].is_true() && !gate["passed"].is_true()) short_of.emplace_back(model);
   }
-  return markup("F meets all {} candidate checks, {}.", whole(met),
-                short_of.empty() ? Html("and all the replacement gates")
-                                 : "but not the replacement gates against " + listed(short_of));
+  return paragraph(markup("F meets all {} candidate checks, {}.", whole(met),
+                          short_of.empty()
+                              ? Html("and all the replacement gates")
+                              : "but not the replacement gates against " + listed(short_of)));
 }
 
 int folds_that_are(Value summary, const std::string& status) {
@@ -129,9 +136,10 @@ int folds_that_are(Value summary, const std::string& status) {
 Html supplement(Value summary, const Resampling& resampling) {
   Html content = gain_forest(summary, resampling);
   for (const auto& [feature, intervals] : resampling.of["effects"].members()) {
-    content += band_charts(summary, resampling, feature);
+    content += subsection(feature, band_charts(summary, resampling, feature));
   }
-  return content + replicate_choices(summary, resampling);
+  return content + subsection("Why these replicates chose as they did",
+                              replicate_choices(summary, resampling));
 }
 
 }  // namespace
@@ -151,7 +159,7 @@ Page fusion_page(Value summary) {
                               protocol["years"]["first"].text(), protocol["years"]["last"].text(),
                               listed(protocol["assessment_years"].texts())),
             .headline = headline(gates, partial),
-            .verdict = paragraph(finding(summary) + standing(gates)) + caveats(summary),
+            .verdict = paragraph(finding(summary)) + standing(gates) + caveats(summary),
             .gates = gate_tables(summary),
             .sections = {
                 {"F against the others", gain_forest(summary, registered) + gains_by_fold(summary)},
