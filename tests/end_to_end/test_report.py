@@ -246,6 +246,22 @@ def test_users_text_stays_text(either):
     assert "<svg onload=x>" in page.text
 
 
+def test_a_passed_candidate_shows_the_replacement_gates(fusion):
+    fusion.protocol["support"]["areas"] = 1
+    fusion.protocol["penalty"]["ratios"] = [1, 0.1, 0]
+    fusion.protocol["bootstrap"]["level"] = 0.2
+    fusion.protocol["gates"] |= {"gain_percent": 0, "improving_regions": 1}
+    replacement = fusion.run()["gates"]["replacement"]
+    page = read_page(fusion.out)
+    assert verdict(page).text.startswith(
+        "Passed:" if replacement["passed"] else "Passed as a candidate"
+    )
+    for model, gate in replacement["against"].items():
+        title = f"as good as {model}?" if gate["decides"] else f"{model}, which decides nothing"
+        results = [row[-1] == "✓ met" for row in page.find("figure", title).rows()]
+        assert results == list(gate["checks"].values())
+
+
 def test_its_own_words_claim_no_cause_and_no_significance(either):
     del either.protocol["notes"]
     summary = either.run()
@@ -295,7 +311,7 @@ def test_the_exact_bootstrap_states_its_failed_probability(fusion):
     fusion.protocol["gates"]["improving_regions"] = 2
     fusion.run("--exact")
     page = read_page(fusion.out)
-    section = page.section("Supplementary: 10 distinct resamples")
+    section = page.section("Supplementary: 10 resamples of the exact bootstrap")
     assert section.marks() == {"supplementary", "diagnostic"}
     # Three of the 27 ordered draws hold one region only.
     for figure in (next(section.all("figure")), section.find("figure", "Rate ratio")):

@@ -86,12 +86,12 @@ Html Resampling::basis() const {
 
 std::vector<Resampling> resamplings_of(Value summary) {
   std::vector<Resampling> all;
-  for (const auto& [key, unit] : {std::pair{"bootstrap", "registered draw"},
-                                  {"extended", "draw"},
-                                  {"exact", "distinct resample"}}) {
+  for (const auto& [key, unit] :
+       {std::pair{"bootstrap", "registered draw"}, {"extended", "draw"}, {"exact", "resample"}}) {
     const Value of = summary[key];
     if (all.empty() || of.exists()) {
       all.push_back({of, counted(of["planned"].number(), unit), !all.empty()});
+      if (all.back().exact()) all.back().name += " of the exact bootstrap";
     }
   }
   return all;

@@ -52,9 +52,10 @@ path{fill:none;stroke:currentColor;vector-effect:non-scaling-stroke}
 html{font-size:15px}th,td{padding:.25rem .3rem}table{font-size:.8rem}
 .stacked :is(table,thead,tbody){display:block}.stacked tr{display:flex;flex-wrap:wrap;border-bottom:1px solid #d5d9dd}
 .stacked tr>*{flex:1 1 0;min-width:0;border:0;padding:.1rem .3rem .2rem 0;white-space:normal}
-.stacked tr>:first-child{flex:0 0 100%;font-weight:600}.stacked th{font-size:.7rem}.stacked th:first-child{display:none}
-.forest>div{grid-template:"label reading" auto "plot plot" auto/minmax(0,1fr) auto;margin-top:.4rem}
-.forest>div .strip,.forest>div:has(small) .strip{min-height:1.2rem}.forest>.axis{margin:0}}
+.stacked tr>:first-child{flex:0 0 100%;font-weight:600}.stacked th{font-size:.72rem;font-weight:400}
+.stacked .text:is(:nth-child(2),:nth-child(3)){flex-grow:1.5}.stacked th:first-child{display:none}
+.forest>div{grid-template:"label reading" auto "plot plot" auto/minmax(0,1fr) auto;padding-top:.3rem;border-top:1px solid #e6e8eb}
+.forest>div .strip,.forest>div:has(small) .strip{min-height:1.2rem}.forest>.axis{padding:0}}
 @media print{
 @page{margin:15mm}html{font-size:12px}body{max-width:none;padding:0}nav{display:none}text{font-size:10px}
 .scroll{overflow:visible}.text{overflow-wrap:anywhere}

@@ -31,6 +31,8 @@ bool Value::exists() const {
 
 bool Value::is_true() const { return number() == 1; }
 
+bool Value::is_false() const { return number() == 0; }
+
 double Value::number() const { return panelboot::number(*json_); }
 
 std::vector<double> Value::numbers() const {

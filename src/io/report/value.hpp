@@ -22,6 +22,7 @@ class Value {
 
   bool exists() const;
   bool is_true() const;
+  bool is_false() const;  // null is neither
   double number() const;
   std::vector<double> numbers() const;
   Interval interval() const;  // from [lower, upper]

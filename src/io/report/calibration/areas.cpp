@@ -67,6 +67,13 @@ std::pair<Axis, Axis> map_axes(const std::vector<double>& longitude,
           around("Latitude", (south + north) / 2, reach)};
 }
 
+// 1 where the model's variance fits. Over-dispersed residuals would all take the strongest colours.
+double typical_size(const std::vector<double>& residuals) {
+  const double squares =
+      std::inner_product(residuals.begin(), residuals.end(), residuals.begin(), 0.0);
+  return std::fmax(1, std::round(std::sqrt(squares / residuals.size())));
+}
+
 Html residual_map(const Table& predictions, const std::vector<double>& residuals) {
   const std::vector<double> longitude = numbers_in(predictions, "longitude");
   const std::vector<double> latitude = numbers_in(predictions, "latitude");
@@ -90,14 +97,16 @@ Html residual_map(const Table& predictions, const std::vector<double>& residuals
 
   const Shape round = crowded ? Shape::speck : Shape::dot;
   const Shape cornered = crowded ? Shape::speck : Shape::square;
-  const std::vector<std::pair<Pen, Html>> keys{{{round, Colour::blue}, "below −2"},
-                                               {{round, Colour::sky}, "−2 to −1"},
-                                               {{Shape::speck, Colour::grey}, "−1 to 1"},
-                                               {{cornered, Colour::orange}, "1 to 2"},
-                                               {{cornered, Colour::vermillion}, "above 2"}};
+  const double unit = typical_size(residuals);
+  const std::vector<std::pair<Pen, Html>> keys{
+      {{round, Colour::blue}, "below " + whole(-2 * unit)},
+      {{round, Colour::sky}, between({-2 * unit, -unit}, 0)},
+      {{Shape::speck, Colour::grey}, between({-unit, unit}, 0)},
+      {{cornered, Colour::orange}, between({unit, 2 * unit}, 0)},
+      {{cornered, Colour::vermillion}, "above " + whole(2 * unit)}};
   std::vector<std::vector<Point>> points(keys.size());
   for (const auto& [cell, spot] : spots) {
-    const double residual = spot.residuals / std::sqrt(spot.areas);
+    const double residual = spot.residuals / std::sqrt(spot.areas) / unit;
     const int level = 2 + (residual > 1) + (residual > 2) - (residual < -1) - (residual < -2);
     points[level].push_back({spot.sum.x / spot.areas, spot.sum.y / spot.areas});
   }
@@ -132,7 +141,7 @@ Html furthest(const Table& predictions, const std::vector<double>& residuals) {
                     fixed(residuals[a], 2)});
   }
   return figure("The areas furthest from their expected counts",
-                table({"Area", "Region", "Observed", "Expected", "Residual"}, rows, 2),
+                stacked(table({"Area", "Region", "Observed", "Expected", "Residual"}, rows, 2)),
                 "predictions.csv has every area.");
 }
 

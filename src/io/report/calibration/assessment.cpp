@@ -59,7 +59,8 @@ Html moran(Value summary) {
   }
   const Value rule = summary["protocol"]["moran"];
   return columns(figure(
-      "Moran's I is above 0 where neighbouring areas have similar residuals",
+      markup("Overall, Moran's I is {}; above 0, neighbours have similar residuals",
+             fixed(summary["moran"]["overall"]["i"].number(), 3)),
       table({"Scope", "Moran's I", "Two-sided p"}, rows),
       markup("{}, each of {}, with no adjustment for their number. Residuals are centred and "
              "permuted within region, and each area is joined to its {} nearest. This is "

@@ -15,8 +15,7 @@ Html remarks(Value fit) {
     all.push_back(fit["selected"].is_true() ? R"(<b class="yes">✓ chosen</b>)"_html
                                             : "within the tolerance");
   }
-  if (fit["full_rank"].exists() && !fit["full_rank"].is_true())
-    all.emplace_back("not of full rank");
+  if (fit["full_rank"].is_false()) all.emplace_back("not of full rank");
   if (fit["poisson_limit"].is_true()) all.emplace_back("at the Poisson limit");
   return listed(all);
 }
@@ -70,7 +69,8 @@ Html dispersion(Value summary) {
   return figure(
       markup("Training counts vary {} times as much as the frozen model allows for",
              figures(frozen["pearson"].number())),
-      table({"Model", "Under its family", "Under Poisson", "Alpha", "Degrees of freedom"}, rows),
+      stacked(table({"Model", "Under its family", "Under Poisson", "Alpha", "Degrees of freedom"},
+                    rows)),
       "The Pearson sum of squares over its degrees of freedom. Near 1, the variance that "
       "is assumed fits the data.");
 }

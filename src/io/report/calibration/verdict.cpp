@@ -32,14 +32,13 @@ Html contrasted(Value gates) {
 }
 
 Html valid(Value gates) {
-  Row faults;
+  const Value holds = gates["numerically_valid"];
   for (const auto& [key, fault] : {std::pair{"converged", "no converged fit"},
                                    {"full_rank", "not of full rank"},
                                    {"finite_predictions", "predictions not finite"}}) {
-    const Value holds = gates["details"][key];
-    if (holds.exists() && !holds.is_true() && faults.empty()) faults.emplace_back(fault);
+    if (gates["details"][key].is_false()) return glossed(outcome(holds), fault);
   }
-  return glossed(outcome(gates["numerically_valid"]), listed(faults));
+  return outcome(holds);
 }
 
 Html gates_table(Value summary, const Html& marks) {
@@ -65,7 +64,7 @@ Html gates_table(Value summary, const Html& marks) {
 }
 
 Html headline(Value summary, bool partial) {
-  if (partial) return "No verdict yet: this run is partial";
+  if (partial) return "No verdict yet: the run is unfinished";
   if (!summary["selected"].exists()) return "Not passed: every candidate model is disqualified";
   if (!summary["assessed"].is_true()) {
     return markup("The model is frozen, and waits for the counts of {}",
@@ -103,7 +102,7 @@ Html shortfalls(Value summary) {
   const auto where = [&](const char* gate, bool value) {
     Row scopes;
     for (const auto& [scope, gates] : summary["gates"].members()) {
-      if (gates[gate].exists() && gates[gate].is_true() == value) scopes.emplace_back(scope);
+      if (value ? gates[gate].is_true() : gates[gate].is_false()) scopes.emplace_back(scope);
     }
     return scopes.size() == summary["gates"].members().size() ? "every scope" : listed(scopes, 12);
   };

@@ -47,17 +47,24 @@ Html steps_title(const std::vector<Band>& bands) {
   if (groups == 1) return markup("F merges all {} bands into one", whole(bands.size()));
   const auto [least, most] = std::ranges::minmax(bands, {}, &Band::fused);
   return markup("F keeps {} bands, with rate ratios {}", whole(groups),
-                between({least.fused, most.fused}, 2));
+                between({least.fused, most.fused}, 3));
 }
 
-Html steps_chart(const std::vector<Band>& bands, const std::string& reference) {
+// One for all features, so that a small difference looks small.
+Axis rate_axis(Value summary, const Resampling& resampling) {
   std::vector<double> values{1};
-  for (const Band& band : bands) {
-    values.insert(values.end(),
-                  {band.fused, band.unmerged, band.interval.lower, band.interval.upper});
+  for (const auto& [feature, intervals] : resampling.of["effects"].members()) {
+    for (const Band& band : bands_of(summary, resampling, feature)) {
+      values.insert(values.end(),
+                    {band.fused, band.unmerged, band.interval.lower, band.interval.upper});
+    }
   }
-  Chart chart(numbered_axis("Band (1 has the highest values)", bands.size()),
-              log_axis("Rate ratio against band " + reference + ", log scale", values));
+  const Value reference = summary["protocol"]["bands"]["reference"];
+  return log_axis("Rate ratio against band " + reference.text() + ", log scale", values);
+}
+
+Html steps_chart(const std::vector<Band>& bands, const Axis& rates) {
+  Chart chart(numbered_axis("Band (1 has the highest values)", bands.size()), rates);
   std::vector<Point> steps;
   std::vector<Point> points;
   for (double x = 0; const Band& band : bands) {
@@ -128,8 +135,7 @@ Html support_table(Value vintage, Value needed) {
 Html band_charts(Value summary, const Resampling& resampling, const std::string& feature) {
   const std::vector<Band> bands = bands_of(summary, resampling, feature);
   const Html steps = figure(steps_title(bands) + resampling.marks(),
-                            steps_chart(bands, summary["protocol"]["bands"]["reference"].text()),
-                            resampling.basis());
+                            steps_chart(bands, rate_axis(summary, resampling)), resampling.basis());
   return columns(steps + stability_figure(bands, resampling));
 }
 

@@ -182,11 +182,13 @@ Html tuning_curves(Value summary) {
   };
   Html figures;
   for (const auto& [year, fold] : summary["temporal"]["folds"].members()) {
+    if (!fold["inner_deviance"].exists()) continue;
     figures += figure(year + " selects " + selection(fold), tuning_chart(summary, {fold}));
   }
   std::vector<Value> folds;
   std::map<std::string, Row> regions;
   for (const auto& [region, fold] : summary["geographic"]["folds"].members()) {
+    if (!fold["inner_deviance"].exists()) continue;
     folds.push_back(fold);
     regions[selection(fold)].emplace_back(region);
   }
@@ -194,8 +196,11 @@ Html tuning_curves(Value summary) {
   for (const auto& [ratio, names] : regions) {
     selections += markup("Without {}: {}. ", listed(names), ratio);
   }
-  figures +=
-      figure("Held-out regions, one curve for each", tuning_chart(summary, folds), selections);
+  if (!folds.empty()) {
+    figures +=
+        figure("Held-out regions, one curve for each", tuning_chart(summary, folds), selections);
+  }
+  if (figures.empty()) return paragraph("No fold has been tuned.");
   return paragraph(
              markup("Each fold tries every ratio on blocks of its training regions, and takes "
                     "the largest eligible ratio whose inner deviance is within {}% of the "

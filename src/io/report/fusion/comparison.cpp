@@ -51,11 +51,15 @@ Html monte_carlo_table(const Resampling& resampling) {
 Html fold_gains(Value scheme, const Html& folds, const Html& note) {
   std::vector<Estimate> gains;
   int better = 0;
+  int known = 0;
   for (const auto& [name, fold] : scheme["folds"].members()) {
     gains.push_back({name, fold["gain_percent"]["B"].number()});
     better += gains.back().value > 0;
+    known += fold["gain_percent"]["B"].exists();
   }
-  return figure(markup("F beat B in {} of {} {}", whole(better), whole(gains.size()), folds),
+  if (known == 0) return {};
+  return figure(markup("F beat B in {} of {} {}{}", whole(better), whole(known), folds,
+                       known < std::ssize(gains) ? " that have a result" : ""),
                 forest("F's gain over B, %", gains, 0, 2), note);
 }
 

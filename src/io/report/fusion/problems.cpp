@@ -7,7 +7,7 @@ namespace {
 Html models_where(Value fold, const char* key, bool value) {
   Row models;
   for (const auto& [model, fit] : fold["models"].members()) {
-    if (fit[key].exists() && fit[key].is_true() == value) models.emplace_back(model);
+    if (value ? fit[key].is_true() : fit[key].is_false()) models.emplace_back(model);
   }
   return listed(models);
 }
@@ -66,10 +66,10 @@ Html replicate_problems(const Resampling& resampling) {
     reasons.push_back({reason, whole(count.number())});
   }
   if (!failed.empty()) {
-    content += figure("Failed replicates are kept, and never redrawn",
-                      table({"Reason", "Replicates"}, reasons),
-                      markup("Numbered from 0: {}. Each has its reason in {}.", listed(failed, 200),
-                             resampling.exact() ? "exact.csv" : "replicates.csv"));
+    content += figure(
+        "Failed replicates are kept, and never redrawn", table({"Reason", "Replicates"}, reasons),
+        markup("Their numbers, which start at 0, are {}. Each has its reason in {}.",
+               listed(failed, 200), resampling.exact() ? "exact.csv" : "replicates.csv"));
   }
   if (of["complete"].number() == 0) return content;
   Row head{"In any fold"};

@@ -9,6 +9,7 @@ namespace {
 struct Wording {
   const char* check;
   const char* unit = "";
+  const char* proviso = "";
 };
 
 const std::map<std::string, Wording>& wordings() {
@@ -16,7 +17,7 @@ const std::map<std::string, Wording>& wordings() {
       {"pooled_gain", {"Gain over B, assessed years pooled", "%"}},
       {"annual_gain", {"Gain over B in the worst year", "%"}},
       {"all_draws_complete", {"Registered draws failed or missing"}},
-      {"interval_above_zero", {"Lower end of the gain's interval, with every draw complete", "%"}},
+      {"interval_above_zero", {"Lower end of the gain's interval", "%", ", all draws complete"}},
       {"pooled_oe", {"Observed ÷ expected, pooled"}},
       {"annual_oe", {"Observed ÷ expected in the worst year"}},
       {"geographic_gain", {"Gain over B in held-out regions, pooled", "%"}},
@@ -29,24 +30,38 @@ const std::map<std::string, Wording>& wordings() {
   return by_name;
 }
 
-Html checks_table(Value gate) {
-  std::vector<Row> rows;
+struct Check {
+  Html words;
+  Html value;
+  Html needed;
+  Value holds;
+};
+
+std::vector<Check> checks_of(Value gate) {
+  std::vector<Check> checks;
   for (const auto& [name, check] : gate["details"].members()) {
-    const auto [words, unit] = wordings().at(name);
+    const Wording& wording = wordings().at(name);
     const double value = check["value"].number();
     const bool range = check["rule"].text() == "within";
     const Interval limits =
         range ? check["threshold"].interval() : Interval{check["threshold"].number()};
-    const int digits = digits_apart(value, limits);
-    const auto shown = [&, suffix = unit](double number, int least_digits) {
-      return plain(number, std::max(digits, least_digits)) + (std::isnan(number) ? "" : suffix);
+    const auto shown = [&](double number) {
+      return plain(number, digits_apart(value, limits)) + (std::isnan(number) ? "" : wording.unit);
     };
-    rows.push_back({words, markup("<b>{}</b>", shown(value, 3)),
-                    range ? markup("{} to {}", shown(limits.lower, 6), shown(limits.upper, 6))
-                          : markup("{} {}", check["rule"].text(), shown(limits.lower, 3)),
-                    outcome(gate["checks"][name])});
+    checks.push_back({wording.check, markup("<b>{}</b>", shown(value)),
+                      range ? plain(limits.lower) + " to " + plain(limits.upper)
+                            : check["rule"].text() + " " + shown(limits.lower) + wording.proviso,
+                      gate["checks"][name]});
   }
-  return table({"Check", "Value", "Needed", "Result"}, rows);
+  return checks;
+}
+
+Html checks_table(Value gate) {
+  std::vector<Row> rows;
+  for (const auto& [words, value, needed, holds] : checks_of(gate)) {
+    rows.push_back({words, value, needed, outcome(holds)});
+  }
+  return stacked(table({"Check", "Value", "Needed", "Result"}, rows));
 }
 
 Html gate_tables(Value summary) {
@@ -59,13 +74,16 @@ Html gate_tables(Value summary) {
       "and "
       "a gain is the share of it that F saves. " +
           held_out_history(summary));
+  Html reported;
   for (const auto& [model, gate] : gates["replacement"]["against"].members()) {
-    tables += figure(gate["decides"].is_true()
-                         ? markup("Replacement gates: is F as good as {}?", model)
-                         : markup("The same against {}, which decides nothing", model),
-                     checks_table(gate));
+    if (gate["decides"].is_true()) {
+      tables += figure("Replacement gates: is F as good as " + model + "?", checks_table(gate));
+    } else {
+      reported +=
+          figure("The same against " + model + ", which decides nothing", checks_table(gate));
+    }
   }
-  return tables;
+  return tables + reported;
 }
 
 Html headline(Value gates, bool partial) {
@@ -98,13 +116,12 @@ Html finding(Value summary) {
 }
 
 Html standing(Value gates) {
-  const auto checks = gates["candidate"]["checks"].members();
+  const std::vector<Check> checks = checks_of(gates["candidate"]);
   int met = 0;
   Row unmet;
-  for (const auto& [name, holds] : checks) {
+  for (const auto& [words, value, needed, holds] : checks) {
     met += holds.is_true();
-    if (holds.exists() && !holds.is_true())
-      unmet.push_back(markup("{}: {}", outcome(holds), wordings().at(name).check));
+    if (holds.is_false()) unmet.push_back(markup("{}: {}, but needs {}.", words, value, needed));
   }
   if (!gates["candidate"]["passed"].is_true()) {
     return paragraph(markup("F meets {} of the {} candidate checks and needs them all, so the "
