@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t kMostDots = 1000;  // past this, marks are small and the map is averaged
 constexpr int kMapCells = 70;            // across
-constexpr std::size_t kNamedAreas = 10;
+constexpr std::ptrdiff_t kNamedAreas = 10;
 
 const Cell& cell_in(const Table& table, std::size_t row, const std::string& column) {
   return table.rows[row].at(std::ranges::find(table.columns, column) - table.columns.begin());
@@ -22,6 +22,7 @@ const Cell& cell_in(const Table& table, std::size_t row, const std::string& colu
 std::vector<double> numbers_in(const Table& table, const std::string& column) {
   const auto at = std::ranges::find(table.columns, column) - table.columns.begin();
   std::vector<double> numbers;
+  numbers.reserve(table.rows.size());
   for (const std::vector<Cell>& row : table.rows) numbers.push_back(std::get<double>(row.at(at)));
   return numbers;
 }
@@ -125,9 +126,10 @@ Html furthest(const Table& predictions, const std::vector<double>& residuals) {
   std::vector<std::size_t> order(residuals.size());
   std::iota(order.begin(), order.end(), 0);
   std::erase_if(order, [&](std::size_t a) { return std::isnan(residuals[a]); });
-  std::ranges::stable_sort(order, std::greater(),
-                           [&](std::size_t a) { return std::abs(residuals[a]); });
-  order.resize(std::min(order.size(), kNamedAreas));
+  const auto named = std::min(std::ssize(order), kNamedAreas);
+  std::ranges::partial_sort(order, order.begin() + named, {},
+                            [&](std::size_t a) { return std::pair(-std::abs(residuals[a]), a); });
+  order.resize(named);
   std::vector<Row> rows;
   for (const std::size_t a : order) {
     const auto text = [&](const char* column) {

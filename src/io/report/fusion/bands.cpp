@@ -98,6 +98,7 @@ Html stability_figure(const std::vector<Band>& bands, const Resampling& resampli
 
 Html ratios_table(const std::vector<Band>& bands, const Resampling& resampling) {
   std::vector<Row> rows;
+  rows.reserve(bands.size());
   for (const Band& band : bands) {
     rows.push_back({whole(rows.size() + 1), fixed(band.fused, 3), between(band.interval, 3),
                     fixed(band.unmerged, 3), percent(band.stability)});

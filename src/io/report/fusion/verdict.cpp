@@ -111,6 +111,10 @@ Html finding(Value summary) {
     text += markup(". The {}% interval of its gain runs from {}% to {}%",
                    plain(100 * draws["level"].number()), plain(interval.lower, 3),
                    plain(interval.upper, 3));
+    if (!interval.contains(gain))
+      text +=
+          " (each resample is tuned afresh on fewer distinct areas, so the estimate can lie "
+          "outside it)";
   }
   return text + ".";
 }
