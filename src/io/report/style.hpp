@@ -58,7 +58,8 @@ html{font-size:15px}th,td{padding:.25rem .3rem}table{font-size:.8rem}
 .forest>div .strip,.forest>div:has(small) .strip{min-height:1.2rem}.forest>.axis{padding:0}}
 @media print{
 @page{margin:15mm}html{font-size:12px}body{max-width:none;padding:0}nav{display:none}text{font-size:10px}
-.scroll{overflow:visible}.text{overflow-wrap:anywhere}
+.scroll{overflow:visible}td.text{overflow-wrap:anywhere}
+figure:has(tr:nth-child(21),.forest>div:nth-child(21)){break-inside:auto}
 figure,tr,.verdict,.forest>div{break-inside:avoid}h2,h3,figcaption{break-after:avoid}}
 )"_html;
 }
