@@ -47,9 +47,9 @@ char* copy_whole_part(std::string_view& text, char decimal_mark, char* out) {
 
 std::optional<double> parse_plain(std::string_view text) {
   double value = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (error != std::errc() || stop != end || !std::isfinite(value)) return std::nullopt;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc() || stop != text.data() + text.size() || !std::isfinite(value))
+    return std::nullopt;
   return value + 0.0;  // -0 is 0
 }
 

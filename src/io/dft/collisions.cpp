@@ -9,6 +9,7 @@
 #include <set>
 #include <tuple>
 #include <unordered_map>
+#include <utility>
 
 #include "io/csv/number.hpp"
 #include "io/dft/collision_set.hpp"
@@ -66,7 +67,8 @@ class Counter {
       } else if (const auto [collision, is_new] = collisions_.insert(id.text); is_new) {
         *collision = {collision->hash, tally, static_cast<std::uint16_t>(*casualties), file};
       } else {
-        const bool differs = collision->tally != tally || collision->casualties != *casualties;
+        const bool differs =
+            collision->tally != tally || std::cmp_not_equal(collision->casualties, *casualties);
         if (differs && collision->file == file) {
           csv.reject(ids.index,
                      "is also the id of an earlier row with another year, authority or casualties");

@@ -14,7 +14,7 @@ namespace {
 
 // Numbers are written again in the panel's own form, whatever this file's decimal mark.
 Cell read_cell(CsvReader& csv, std::size_t column) {
-  const std::string text = tidy(csv[column]);
+  std::string text = tidy(csv[column]);
   if (is_missing_mark(text)) return "";
   const bool digits = std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
   if (digits || !(parse_number(text, '.') || parse_number(text, ','))) return text;
