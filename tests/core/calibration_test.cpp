@@ -135,6 +135,7 @@ TEST(Selection, PrefersFewerParametersThenScoreThenPoisson) {
   EXPECT_EQ(chosen({{100, 18}, {101, 15}, {101.1, 11}}), 1);
   EXPECT_EQ(chosen({{100.5, 15, Family::poisson}, {100, 15, Family::nb2}}), 1);
   EXPECT_EQ(chosen({{100, 15, Family::nb2}, {100, 15, Family::poisson}}), 1);
+  EXPECT_EQ(chosen({{100 - 1e-8, 15, Family::nb2}, {100, 15, Family::poisson}}), 1);
 }
 
 TEST(Selection, PassesOverDisqualifiedCandidates) {

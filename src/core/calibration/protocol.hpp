@@ -13,9 +13,9 @@
 namespace panelboot::calibration {
 
 enum class TermKind {
-  control,
-  square,          // of the column less its training mean
-  regional_slope,  // the column less its training mean, times the region's indicator
+  control,         // x
+  square,          // (x - m)^2, where m is the training mean of x
+  regional_slope,  // x - m in one region, and 0 elsewhere
 };
 
 // A continuous term of a mean structure, before it is standardised.
