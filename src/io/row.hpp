@@ -30,7 +30,10 @@ class Row {
   // A double, an integer, a bool or an enum. All but the first read a missing cell as 0.
   template <class T>
   void cell(std::string_view name, T& value) {
-    if (names_ != nullptr) return add_name(name);
+    if (names_ != nullptr) {
+      add_name(name);
+      return;
+    }
     const std::size_t at = take(1);
     if constexpr (std::is_floating_point_v<T>) {
       (is_writing() ? to_[at] : value) = is_writing() ? value : from_[at];

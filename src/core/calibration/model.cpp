@@ -56,7 +56,7 @@ class Rows {
       for (double& value : values) value = (value - centre) * (value - centre);
     } else if (scaled.term.kind == TermKind::regional_slope) {
       const std::vector<std::string>& regions = covariates_.regions;
-      const auto own = std::ranges::find(regions, scaled.term.region) - regions.begin();
+      const Level own = std::ranges::find(regions, scaled.term.region) - regions.begin();
       for (auto value = values.begin(); value != values.end();) {
         for (const Level region : region_) {
           *value = region == own ? *value - centre : 0;

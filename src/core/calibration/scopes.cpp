@@ -18,12 +18,11 @@ std::vector<Scope> scopes_in_review_order(std::span<const std::string> regions,
   std::vector<Scope> scopes{{kOverall, false, std::vector<int>(region.size())}};
   std::iota(scopes.front().areas.begin(), scopes.front().areas.end(), 0);
   std::vector<std::vector<int>> areas = areas_by_region(region);
-  for (std::size_t r = 0; r < regions.size(); ++r) {
-    scopes.push_back({regions[r], true, std::move(areas[r])});
-  }
-  std::ranges::stable_sort(scopes.begin() + 1, scopes.end(), {}, [&](const Scope& scope) {
-    return std::ranges::find(review_order, scope.name);
-  });
+  std::vector<int> order(regions.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(
+      order, {}, [&](int r) { return std::pair(std::ranges::find(review_order, regions[r]), r); });
+  for (const int r : order) scopes.push_back({regions[r], true, std::move(areas[r])});
   return scopes;
 }
 

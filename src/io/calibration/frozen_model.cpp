@@ -28,6 +28,12 @@ Json term_json(const ScaledTerm& scaled, double coefficient) {
           {"coefficient", coefficient}};
 }
 
+TermKind kind_from(const std::string& name) {
+  const std::size_t kind = std::ranges::find(kTermKinds, name) - kTermKinds.begin();
+  if (kind < kTermKinds.size()) return static_cast<TermKind>(kind);
+  throw InputError("the frozen model has a term of the unknown kind " + in_quotes(name));
+}
+
 // Without the training years after `year`, so that it is carried forward from the right one.
 Model model_from(const Json& frozen, int year) {
   year_effect(frozen, year);  // refuses a year that has none
@@ -39,11 +45,9 @@ Model model_from(const Json& frozen, int year) {
     model.years.push_back(std::stoi(key));
   }
   for (const Json& term : frozen.at("terms")) {
-    const auto kind = std::ranges::find(kTermKinds, term.at("kind").get<std::string>());
-    model.terms.push_back(
-        {{static_cast<TermKind>(kind - kTermKinds.begin()), term.at("column"), term.at("region")},
-         term.at("centre"),
-         {term.at("mean"), term.at("deviation")}});
+    model.terms.push_back({{kind_from(term.at("kind")), term.at("column"), term.at("region")},
+                           term.at("centre"),
+                           {term.at("mean"), term.at("deviation")}});
     coefficients.push_back(term.at("coefficient"));
   }
   const std::vector<std::string> regions = frozen.at("regions");
