@@ -8,8 +8,8 @@
 
 #include "core/fusion/fold.hpp"
 #include "core/fusion/path.hpp"
-#include "core/model/design_matrix.hpp"
 #include "core/model/fitter.hpp"
+#include "core/model/prediction.hpp"
 #include "io/fusion/protocol.hpp"
 #include "io/panel/read_cohort.hpp"
 #include "io/protocol/common.hpp"

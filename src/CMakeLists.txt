@@ -8,7 +8,8 @@ endfunction()
 
 panelboot_library(core)
 target_link_libraries(panelboot_core PRIVATE Eigen3::Eigen LBFGSpp::LBFGSpp)
-target_compile_options(panelboot_core PRIVATE -fno-math-errno -ffp-contract=fast)
+target_compile_options(panelboot_core PRIVATE -fno-math-errno -ffp-contract=fast
+                                              $<$<CONFIG:Release>:-O3>)
 if(PANELBOOT_ARCH)
   target_compile_options(panelboot_core PRIVATE -march=${PANELBOOT_ARCH})
 endif()

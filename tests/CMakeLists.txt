@@ -13,7 +13,9 @@ endfunction()
 
 panelboot_tests(core)
 # These share inline vector code with the library, so they need its calling convention.
-target_compile_options(core_tests PRIVATE $<TARGET_PROPERTY:panelboot_core,COMPILE_OPTIONS>)
+if(PANELBOOT_ARCH)
+  target_compile_options(core_tests PRIVATE -march=${PANELBOOT_ARCH})
+endif()
 panelboot_tests(io)
 
 add_executable(toy end_to_end/toy.cpp)

@@ -202,11 +202,11 @@ TEST(CalibrationModel, ScoresAndDispersionOfAWorkedExample) {
   Cohort cohort{{"region"}, {{"a"}, {"b"}}, {1, 2}};
   cohort.columns["count"].values = {2, 8, 6, 16};
   cohort.columns["one"].values = {1, 1, 1, 1};
-  const Protocol protocol{.cohort = {{.count = "count", .exposure = "one"}},
-                          .longitude = "one",
-                          .latitude = "one",
-                          .development_years = {1, 2},
-                          .selection = {.spatial_folds = 5}};
+  Protocol protocol;
+  protocol.cohort.columns.count = "count";
+  protocol.cohort.columns.exposure = protocol.longitude = protocol.latitude = "one";
+  protocol.development_years = {1, 2};
+  protocol.selection.spatial_folds = 5;
   const Development development(protocol, cohort);
   const Validation validation = validate(protocol, development, {});
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/model/design_matrix.hpp"
 #include "core/model/fitter.hpp"
+#include "core/model/prediction.hpp"
 #include "core/model/rank.hpp"
 
 namespace panelboot::calibration {

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <functional>
 
-#include "core/model/design_matrix.hpp"
 #include "core/model/fitter.hpp"
+#include "core/model/prediction.hpp"
 #include "core/model/rank.hpp"
 
 namespace panelboot::fusion {

@@ -24,12 +24,26 @@ struct Factor {
   int reference = 0;
   bool ordered = false;
 
-  // Among the factor's own coefficients; not for the reference.
-  int coefficient_of(int of_level) const { return of_level - (of_level > reference ? 1 : 0); }
   // Writes every level's effect.
-  void effects(const double* coefficients, double* by_level) const;
+  void effects(const double* coefficients, double* by_level) const {
+    double inner = by_level[reference] = 0;
+    for (long l = reference - 1; l >= 0; --l)
+      by_level[l] = inner = ordered ? coefficients[l] + inner : coefficients[l];
+    inner = 0;
+    for (long l = reference + 1; l < levels; ++l)
+      by_level[l] = inner = ordered ? coefficients[l - 1] + inner : coefficients[l - 1];
+  }
+
   // The transpose of that: turns derivatives by level into derivatives by coefficient.
-  void add_by_coefficient(const double* by_level, double* by_coefficient) const;
+  template <class Number>
+  void by_coefficient(const Number* by_level, Number* result) const {
+    Number outer{};
+    for (long l = 0; l < reference; ++l)
+      result[l] = outer = ordered ? by_level[l] + outer : by_level[l];
+    outer = Number{};
+    for (long l = levels - 1; l > reference; --l)
+      result[l - 1] = outer = ordered ? by_level[l] + outer : by_level[l];
+  }
 };
 
 // The objective adds half of each of these times the sum of its squared coefficients to the mean
@@ -53,7 +67,11 @@ struct Design {
 
   int first_column() const { return training_years; }
   int first_factor() const { return training_years + static_cast<int>(columns.size()); }
-  int coefficients() const;
+  int coefficients() const {
+    int count = first_factor();
+    for (const Factor& factor : factors) count += factor.levels - 1;
+    return count;
+  }
 };
 
 }  // namespace panelboot

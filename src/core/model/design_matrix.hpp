@@ -3,13 +3,15 @@
 #include <span>
 #include <vector>
 
+#include "core/model/column_kernels.hpp"
 #include "core/model/design.hpp"
-#include "core/model/square_matrix.hpp"
+#include "core/model/symmetric_matrix.hpp"
 
 namespace panelboot {
 
 // Products with a design's matrix X, which is never formed: years and levels are indices, and
-// what is constant within a cell is handled once per cell.
+// what is constant within a cell is handled once per cell. They are taken by effect, which is like
+// by coefficient except that each factor has an element for every level.
 class DesignMatrix {
  public:
   explicit DesignMatrix(const Design& design);
@@ -18,24 +20,31 @@ class DesignMatrix {
   void predictor(const double* coefficients, double* by_row);
   // X' v.
   void transposed_times(const double* by_row, double* by_coefficient);
-  // X' diag(w) X plus the ridge's Hessian, in the leading part of `product`; zeros elsewhere.
-  void gram(const double* weights, const Ridge& ridge, SquareMatrix& product);
+  // X' v plus the ridge's gradient, and the ridge's value, at the last predictor's coefficients.
+  void gradient(const double* by_row, double* by_coefficient);
+  double ridge_value() const;
+  // X' diag(w) X plus the ridge's Hessian.
+  void gram(const double* weights, const Ridge& ridge, SymmetricMatrix& product);
 
  private:
-  void sum_within_cells(const double* by_row, double* by_year);
-  void cell_products(const double* by_cell, int first, int count, double* by_coefficient);
-  void factor_products(const Ridge& ridge, SquareMatrix& product);
+  void add_row_products(const double* by_row, std::span<const Placed<double>> columns,
+                        double* by_cell);
+  void finish_products(const double* by_row, double* by_coefficient);
+
+  void weigh_column(int j, const double* weights, double* by_cell);
+  void levels_by_columns(int first, const Doubles& by_cell, SymmetricMatrix& product) const;
+  void levels_by_own_levels(double ridge, SymmetricMatrix& product) const;
+  void levels_by_other_levels(SymmetricMatrix& product) const;
 
   const Design& design_;
   const Sample& sample_;
-  std::vector<int> row_columns_;
-  std::vector<int> cell_columns_;
+  std::vector<Placed<double>> row_columns_;
+  std::vector<Placed<double>> cell_columns_;
+  std::vector<Placed<Level>> factors_;
+  Doubles effects_;
+  Doubles ridge_;  // by effect
+  Doubles by_effect_;
   Doubles by_cell_;
-  Doubles by_level_;
 };
-
-// The expected count of each row of the design's sample. The coefficients may be those of a nested
-// design, which lead this one's.
-Doubles expected_counts(const Design& design, std::span<const double> coefficients);
 
 }  // namespace panelboot

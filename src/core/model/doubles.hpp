@@ -1,9 +1,7 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <new>
-#include <utility>
 #include <vector>
 
 namespace panelboot {
@@ -11,30 +9,25 @@ namespace panelboot {
 // Rows are processed this many at a time, so their arrays are padded to a multiple of it.
 inline constexpr int kLanes = 4;
 
-constexpr int padded(int size) { return (size + kLanes - 1) / kLanes * kLanes; }
+constexpr int padded(int size) { return (size + kLanes - 1) & -kLanes; }
 
-// Storage that starts on a cache line and is not zeroed unless a value is given. It aligns within
-// a plain allocation, since glibc's aligned one is several times slower.
+// Blocks that start on a cache line. Small ones are kept for the thread's next request: a replicate
+// makes thousands, and glibc's aligned allocation would take a fifth of its time.
+void* take_block(std::size_t bytes);
+void return_block(void* block, std::size_t bytes);
+
+// Such storage, not zeroed unless a value is given.
 template <class T>
 struct RowAllocator {
   using value_type = T;
-  static constexpr std::size_t kLine = 64;
 
   RowAllocator() = default;
   template <class U>
   explicit RowAllocator(const RowAllocator<U>& /*other*/) {}
   bool operator==(const RowAllocator&) const = default;
 
-  T* allocate(std::size_t size) {
-    auto* block = static_cast<unsigned char*>(::operator new(size * sizeof(T) + kLine));
-    const std::size_t shift = kLine - reinterpret_cast<std::uintptr_t>(block) % kLine;
-    block[shift - 1] = shift;
-    return reinterpret_cast<T*>(block + shift);
-  }
-  void deallocate(T* values, std::size_t /*size*/) {
-    auto* start = reinterpret_cast<unsigned char*>(values);
-    ::operator delete(start - start[-1]);
-  }
+  T* allocate(std::size_t size) { return static_cast<T*>(take_block(size * sizeof(T))); }
+  void deallocate(T* values, std::size_t size) { return_block(values, size * sizeof(T)); }
   void construct(T* place) { ::new (place) T; }
 };
 

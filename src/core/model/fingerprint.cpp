@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "core/draws/generator.hpp"
-#include "core/model/design_matrix.hpp"
 #include "core/model/fitter.hpp"
+#include "core/model/prediction.hpp"
 #include "core/model/scaling.hpp"
 #include "core/model/scores.hpp"
 

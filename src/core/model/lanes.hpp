@@ -3,6 +3,7 @@
 // Portable vector arithmetic through the GCC and Clang vector extension. For src/core's source
 // files only: the rest of the program is not compiled for the same processor.
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <cstddef>
@@ -14,6 +15,7 @@
 namespace panelboot {
 
 using Lanes = double __attribute__((vector_size(kLanes * sizeof(double))));
+using LaneVector = std::vector<Lanes, RowAllocator<Lanes>>;
 
 namespace lanes {
 
@@ -25,9 +27,30 @@ inline void store(double* to, Lanes x) { *reinterpret_cast<Unaligned*>(to) = x; 
 inline void add(double* to, Lanes x) { store(to, load(to) + x); }
 inline Lanes all(double x) { return Lanes{x, x, x, x}; }
 inline double sum(Lanes x) { return (x[0] + x[2]) + (x[1] + x[3]); }
+// Lane l is the sum of x[l].
+inline Lanes sum_each(const std::array<Lanes, kLanes>& x) {
+  const auto pairs = [](Lanes a, Lanes b) {
+    return __builtin_shufflevector(a, b, 0, 4, 2, 6) + __builtin_shufflevector(a, b, 1, 5, 3, 7);
+  };
+  const Lanes low = pairs(x[0], x[1]);
+  const Lanes high = pairs(x[2], x[3]);
+  return __builtin_shufflevector(low, high, 0, 1, 4, 5) +
+         __builtin_shufflevector(low, high, 2, 3, 6, 7);
+}
+inline std::array<Lanes, kLanes> transposed(const std::array<Lanes, kLanes>& x) {
+  const Lanes even_low = __builtin_shufflevector(x[0], x[1], 0, 4, 2, 6);
+  const Lanes odd_low = __builtin_shufflevector(x[0], x[1], 1, 5, 3, 7);
+  const Lanes even_high = __builtin_shufflevector(x[2], x[3], 0, 4, 2, 6);
+  const Lanes odd_high = __builtin_shufflevector(x[2], x[3], 1, 5, 3, 7);
+  return {__builtin_shufflevector(even_low, even_high, 0, 1, 4, 5),
+          __builtin_shufflevector(odd_low, odd_high, 0, 1, 4, 5),
+          __builtin_shufflevector(even_low, even_high, 2, 3, 6, 7),
+          __builtin_shufflevector(odd_low, odd_high, 2, 3, 6, 7)};
+}
 inline Lanes max(Lanes x, Lanes floor) { return floor > x ? floor : x; }
 inline Lanes min(Lanes x, Lanes ceiling) { return ceiling < x ? ceiling : x; }
-inline Lanes abs(Lanes x) { return max(x, -x); }
+inline Lanes abs(Lanes x) { return reinterpret_cast<Lanes>(reinterpret_cast<Bits>(x) << 1 >> 1); }
+inline double largest(Lanes x) { return std::max(std::max(x[0], x[2]), std::max(x[1], x[3])); }
 
 template <class Index>
 Lanes gather(const double* from, const Index* at) {
@@ -61,6 +84,11 @@ template <std::size_t N>
   return polynomial(rest, taylor) * reinterpret_cast<Lanes>(reinterpret_cast<Bits>(biased) << 52);
 }
 
+inline void exponentiate(Doubles& values) {
+  for (double *x = values.data(), *end = x + values.size(); x < end; x += kLanes)
+    store(x, exp(load(x)));
+}
+
 // log(start + x) for a start of 0 or 1, without rounding the sum. Within 4 units in the last place.
 [[gnu::always_inline]] inline Lanes log_of_sum(double start, Lanes x) {
   constexpr auto atanh = [] {
@@ -84,11 +112,11 @@ template <std::size_t N>
 [[gnu::always_inline]] inline Lanes log1p(Lanes x) { return log_of_sum(1, x); }
 
 // The sum of term(i) over i = 0, kLanes, ... below `size`, with two sums in flight.
-template <std::invocable<int> Term>
+template <std::invocable<long> Term>
 [[gnu::always_inline]] inline double total(int size, Term term) {
   Lanes even{};
   Lanes odd{};
-  int i = 0;
+  long i = 0;
   for (; i + kLanes < size; i += 2 * kLanes) {
     even += term(i);
     odd += term(i + kLanes);
@@ -98,11 +126,11 @@ template <std::invocable<int> Term>
 }
 
 inline double total(int size, const double* x) {
-  return total(size, [=](int i) { return load(x + i); });
+  return total(size, [=](long i) { return load(x + i); });
 }
 
 inline double dot(int size, const double* x, const double* y) {
-  return total(size, [=](int i) { return load(x + i) * load(y + i); });
+  return total(size, [=](long i) { return load(x + i) * load(y + i); });
 }
 
 }  // namespace lanes

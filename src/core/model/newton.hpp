@@ -1,8 +1,9 @@
 #pragma once
 
+#include <optional>
+
 #include "core/model/fit.hpp"
-#include "core/model/objective.hpp"
-#include "core/model/quadratic_model.hpp"
+#include "core/model/newton_step.hpp"
 
 namespace panelboot {
 
@@ -16,23 +17,11 @@ class Newton {
   Attempt minimise(double lambda, double gtol);
 
  private:
-  void read_objective();
-  void refresh_hessian();
-  void move_objective(double length);
-  double line_search(double lambda, double step, Attempt& attempt);
+  double line_search(double lambda, double size, int trials, Attempt& attempt);
 
   Objective& objective_;
-  QuadraticModel model_;
-  bool has_hessian_ = false;
-  double drift_ = 0;
-  // The variance of a log count is about alpha + 1 / mu. In the logarithm of that the likelihood is
-  // nearly quadratic, right down to the Poisson limit, so that is the last variable here.
-  double poisson_variance_;
-  Interval log_alpha_bounds_;
-  Interval bounds_;
-  Doubles point_;
-  Doubles gradient_;
-  Doubles target_;
+  NewtonStep step_;
+  std::optional<double> drift_;  // the steps since the Hessian was taken; none if one is due
   Doubles trial_;
 };
 

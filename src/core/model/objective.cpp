@@ -54,51 +54,28 @@ void Objective::move_to(std::span<const double> point) {
   double* mu = mu_.data();
   double* score = score_.data();
   matrix_.predictor(point_.data(), mu);
-  for (int i = 0; i < rows; i += kLanes) store(mu + i, exp(load(mu + i)));
+  exponentiate(mu_);
 
   // An area's rows have equal weight, so one logarithm serves the product of several years' terms.
   constexpr int years_to_a_product = 8;
   double* excess = scratch_.data();  // that product, less 1
   double log_spread = 0;
-  for (int i = 0; i < rows;) {
-    std::fill_n(excess, width, 0);
+  for (long i = 0; i < rows;) {
+    std::fill_n(excess, width, 0.0);
     for (int year = 0; year < years_to_a_product && i < rows; ++year) {
-      for (int a = 0; a < width; a += kLanes, i += kLanes) {
+      for (long a = 0; a < width; a += kLanes, i += kLanes) {
         const Lanes z = alpha * load(mu + i);
         const Lanes spread = 1 + z;
         store(score + i, load(share + a) * (load(mu + i) - load(count + i)) / spread);
         store(excess + a, load(excess + a) * spread + z);
       }
     }
-    log_spread += total(width, [=](int a) { return load(share + a) * log1p(load(excess + a)); });
+    log_spread += total(width, [=](long a) { return load(share + a) * log1p(load(excess + a)); });
   }
   spread_ = log_spread / alpha;
 
-  matrix_.transposed_times(score, gradient_.data());
+  matrix_.gradient(score, gradient_.data());
   gradient_.back() = gradient_.front() - spread_ + counts_.slope / sample_.weight;
-  ridge_ = add_ridge();
-}
-
-// Adds the ridge's gradient and returns its value.
-double Objective::add_ridge() {
-  double twice = 0;
-  int j = 1;
-  for (; j < design_.first_factor(); ++j) {
-    const double ridge = j < design_.first_column() ? design_.ridge.effects : design_.ridge.columns;
-    gradient_[j] += ridge * point_[j];
-    twice += ridge * point_[j] * point_[j];
-  }
-  for (const Factor& factor : design_.factors) {
-    effects_.resize(factor.levels);
-    factor.effects(&point_[j], effects_.data());
-    for (double& effect : effects_) {
-      twice += design_.ridge.effects * effect * effect;
-      effect *= design_.ridge.effects;
-    }
-    factor.add_by_coefficient(effects_.data(), &gradient_[j]);
-    j += factor.levels - 1;
-  }
-  return twice / 2;
 }
 
 double Objective::value() {
@@ -106,36 +83,40 @@ double Objective::value() {
   double mean = spread_ + counts_.value / sample_.weight;
   const double alpha = alpha_;
   for (int year = 0; year < sample_.rows(); year += sample_.width()) {
-    mean += total(sample_.width(), [&](int a) {
+    mean += total(sample_.width(), [&](long a) {
       const Lanes y = load(&sample_.count[year + a]);
       const Lanes mu = load(&mu_[year + a]);
       return load(&share_[a]) * y * log1p((max(y, all(1)) - mu) / (mu * (1 + alpha * y)));
     });
   }
-  return value_.emplace(mean + ridge_);
+  return value_.emplace(mean + matrix_.ridge_value());
 }
 
-void Objective::hessian(SquareMatrix& hessian) {
+double Objective::hessian(SymmetricMatrix& hessian, double* with_log_alpha) {
   const double alpha = alpha_;
   Doubles weights(sample_.rows());
   double* mixed = scratch_.data();  // the score's derivative in log(alpha)
   double information = 0;
+  Lanes poisson_part{};
+  Lanes squares{};
   for (int year = 0; year < sample_.rows(); year += sample_.width()) {
-    information += total(sample_.width(), [&](int a) {
-      const int i = year + a;
+    information += total(sample_.width(), [&](long a) {
+      const long i = year + a;
       const Lanes shrink = 1 / (1 + alpha * load(&mu_[i]));
       const Lanes shrunk = load(&mu_[i]) * shrink;
       const Lanes expected = load(&share_[a]) * shrunk;
       store(mixed + i, -alpha * shrunk * load(&score_[i]));
       store(&weights[i], expected * shrink * (1 + alpha * load(&sample_.count[i])));
+      poisson_part += expected * shrink;
+      squares += expected * shrunk;
       return expected;
     });
   }
   matrix_.gram(weights.data(), design_.ridge, hessian);
-  double* last = hessian[dispersion()];
-  matrix_.transposed_times(mixed, last);
-  for (int j = 0; j < dispersion(); ++j) hessian[j][dispersion()] = last[j];
-  last[dispersion()] = last[0] + spread_ - information + counts_.curvature / sample_.weight;
+  matrix_.transposed_times(mixed, with_log_alpha);
+  with_log_alpha[dispersion()] =
+      with_log_alpha[0] + spread_ - information + counts_.curvature / sample_.weight;
+  return sum(poisson_part) / sum(squares);
 }
 
 double Objective::penalised_value(double lambda) {

@@ -27,7 +27,10 @@ class Objective {
   std::span<const double> gradient() const { return gradient_; }
   double alpha() const { return alpha_; }
   double value();
-  void hessian(SquareMatrix& hessian);
+  // Second derivatives: among the coefficients; then between log(alpha) and the whole point.
+  // Returns a typical 1 / mu: the v for which they are most nearly in proportion to 1 / (alpha +
+  // v).
+  double hessian(SymmetricMatrix& hessian, double* with_log_alpha);
 
   // Of the objective with lambda times the factors' absolute coefficients added. The gradient is
   // that of the registered form, in which each of them is split into two non-negative parts.
@@ -35,8 +38,6 @@ class Objective {
   double projected_gradient(double lambda) const;
 
  private:
-  double add_ridge();
-
   const Design& design_;
   const Sample& sample_;
   CountTerms& count_terms_;
@@ -47,10 +48,8 @@ class Objective {
   Doubles mu_;
   Doubles score_;  // the derivative in each row's log(mu)
   Doubles scratch_;
-  Doubles effects_;
   double alpha_ = 0;
   double spread_ = 0;  // the mean of log(1 + alpha * mu) / alpha
-  double ridge_ = 0;
   CountTerms::Values counts_{};
   std::optional<double> value_;
 };

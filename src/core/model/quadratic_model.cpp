@@ -3,8 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/model/lanes.hpp"
+
 namespace panelboot {
 namespace {
+
+using namespace lanes;
 
 // Far below the stopping tolerance, since along aliased bands only the ridge gives any slope.
 constexpr double kReleaseMargin = 1e-12;
@@ -14,86 +18,94 @@ constexpr double kLeastPivot = 1e-14;
 }  // namespace
 
 QuadraticModel::QuadraticModel(int size, int first_penalised)
-    : first_penalised_(first_penalised),
-      dispersion_(size - 1),
+    : size_(size),
+      first_penalised_(first_penalised),
       hessian_(size, kLeastPivot),
-      sign_(size),
-      slope_(size),
+      sign_(padded(size), 0),
+      slope_(padded(size)),
       step_(padded(size)) {}
 
-void QuadraticModel::minimise(std::span<double> point, std::span<const double> gradient,
-                              double lambda, Interval dispersion_bounds) {
-  std::ranges::copy(gradient, slope_.begin());
-  std::ranges::fill(sign_, 0);
-  for (int j = 0; j < dispersion_; ++j) {
-    const bool penalised = j >= first_penalised_ && lambda > 0;
-    const bool free = !penalised || point[j] != 0;
+void QuadraticModel::start_from(const Doubles& point, bool penalised) {
+  for (int j = 0; j < size_; ++j) {
+    const bool has_kink = penalised && j >= first_penalised_;
+    const bool free = !has_kink || point[j] != 0;
     if (free && !hessian_.swept(j)) hessian_.sweep(j);
     if (!free && hessian_.swept(j)) hessian_.unsweep(j);
-    if (free && penalised) set_sign(j, std::copysign(1, point[j]), lambda);
+    sign_[j] = free && has_kink ? std::copysign(1, point[j]) : 0;
   }
+}
+
+bool QuadraticModel::minimise(Doubles& point, Doubles& gradient, double lambda) {
   // Every change lowers the model, so none recurs; the limit is for rounding error.
-  for (int changes = 0; changes < 10 * dispersion_ + 10; ++changes) {
-    if (advance(point, lambda, dispersion_bounds) && !release(lambda)) return;
+  int changes = 0;
+  aim(gradient, lambda);
+  for (; changes < 10 * size_ + 10; ++changes) {
+    if (const int blocking = advance(point, gradient); blocking < size_) {
+      point[blocking] = sign_[blocking] = 0;
+      hessian_.unsweep(blocking);
+      aim(gradient, lambda);
+    } else if (const int steepest = steepest_fused(gradient, lambda); steepest < size_) {
+      sign_[steepest] = -std::copysign(1, gradient[steepest]);
+      hessian_.sweep(steepest);
+      std::ranges::fill(slope_, 0.0);
+      slope_[steepest] = gradient[steepest] + lambda * sign_[steepest];
+      hessian_.last_swept_times(slope_[steepest], step_.data());
+    } else {
+      break;
+    }
   }
+  return changes > 0;
 }
 
-void QuadraticModel::set_sign(int j, double sign, double lambda) {
-  slope_[j] += lambda * (sign - sign_[j]);
-  sign_[j] = sign;
+// Finds the step to the minimum over the free variables.
+void QuadraticModel::aim(const Doubles& gradient, double lambda) {
+  const double* free = hessian_.swept_mask();
+  for (std::size_t j = 0; j < slope_.size(); j += kLanes) {
+    store(&slope_[j], load(free + j) * (load(&gradient[j]) + lambda * load(&sign_[j])));
+  }
+  hessian_.times(slope_.data(), step_.data());
 }
 
-// Heads for the minimum over the free variables. Returns false if one of them reached 0 first.
-bool QuadraticModel::advance(std::span<double> point, double lambda, Interval dispersion_bounds) {
-  hessian_.times_swept(slope_.data(), step_.data());
-
-  // The likelihood need not be convex in the dispersion: if not, go downhill to the bound.
-  const double* mixed = hessian_[dispersion_];
-  const double profile_slope = slope_[dispersion_] - step_[dispersion_];
-  const double newton = -profile_slope / std::max(mixed[dispersion_], 1e-300);
-  const double target =
-      std::clamp(point[dispersion_] + newton, dispersion_bounds.lower, dispersion_bounds.upper);
-  const double shift = target - point[dispersion_];
-  for (int j = 0; j <= dispersion_; ++j) step_[j] -= shift * mixed[j];
-
+// Takes that step, as far as the first variable to reach 0. Returns that variable, or size_.
+int QuadraticModel::advance(Doubles& point, Doubles& gradient) {
+  const int stride = padded(size_);
+  const double* free = hessian_.swept_mask();
+  const double* sign = sign_.data();
+  const double* slope = slope_.data();
+  const double* step = step_.data();
+  double* x = point.data();
+  double* g = gradient.data();
+  Lanes overshoot{};
+  for (int j = first_penalised_ / kLanes * kLanes; j < stride; j += kLanes) {
+    overshoot = min(overshoot, load(free + j) * load(sign + j) * (load(x + j) + load(step + j)));
+  }
   double length = 1;
-  int blocking = dispersion_;
-  for (int j = first_penalised_; j < dispersion_; ++j) {
-    if (sign_[j] * (point[j] + length * step_[j]) < 0 && hessian_.swept(j)) {
-      length = -point[j] / step_[j];
+  int blocking = size_;
+  for (int j = first_penalised_; sum(overshoot) < 0 && j < size_; ++j) {
+    if (free[j] * sign[j] * (x[j] + length * step[j]) < 0) {
+      length = -x[j] / step[j];
       blocking = j;
     }
   }
-  for (int j = 0; j <= dispersion_; ++j) {
-    const bool free = hessian_.swept(j);
-    point[j] += free ? length * step_[j] : 0;
-    slope_[j] -= length * (free ? slope_[j] : step_[j]);
+  for (int j = 0; j < stride; j += kLanes) {
+    const Lanes move = load(free + j) * load(step + j);
+    add(x + j, length * move);
+    add(g + j, -length * (load(slope + j) + (load(step + j) - move)));
   }
-  if (blocking == dispersion_) {
-    point[dispersion_] = target;
-    return true;
-  }
-  point[dispersion_] += length * shift;
-  point[blocking] = 0;
-  hessian_.unsweep(blocking);
-  set_sign(blocking, 0, lambda);
-  return false;
+  return blocking;
 }
 
-// Frees the fused variable whose slope most exceeds lambda, if any does.
-bool QuadraticModel::release(double lambda) {
+// The fused variable whose slope most exceeds lambda, or size_ if none does.
+int QuadraticModel::steepest_fused(const Doubles& gradient, double lambda) const {
   double steepest = lambda + kReleaseMargin;
-  int chosen = dispersion_;
-  for (int j = first_penalised_; j < dispersion_; ++j) {
-    if (std::abs(slope_[j]) > steepest && !hessian_.swept(j) && !hessian_.aliased(j)) {
-      steepest = std::abs(slope_[j]);
+  int chosen = size_;
+  for (int j = first_penalised_; j < size_; ++j) {
+    if (std::abs(gradient[j]) > steepest && !hessian_.swept(j) && !hessian_.aliased(j)) {
+      steepest = std::abs(gradient[j]);
       chosen = j;
     }
   }
-  if (chosen == dispersion_) return false;
-  hessian_.sweep(chosen);
-  set_sign(chosen, -std::copysign(1, slope_[chosen]), lambda);
-  return true;
+  return chosen;
 }
 
 }  // namespace panelboot

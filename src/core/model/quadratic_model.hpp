@@ -1,35 +1,36 @@
 #pragma once
 
-#include <span>
-
-#include "core/interval.hpp"
 #include "core/model/swept_matrix.hpp"
 
 namespace panelboot {
 
-// What one Newton step minimises: a quadratic, plus lambda times the absolute values of the
-// variables from `first_penalised` up to the last. The last is the dispersion, which has bounds.
+// A quadratic, plus lambda times the absolute values of the variables from `first_penalised` on.
+// Vectors are padded with zeros.
 class QuadraticModel {
  public:
   QuadraticModel(int size, int first_penalised);
 
   SweptMatrix& hessian() { return hessian_; }
+  // Of each free, penalised variable; else 0.
+  const Doubles& signs() const { return sign_; }
 
-  // Moves `point`, where the quadratic has this gradient, to the exact minimum. Active sets: fused
-  // variables are released one at a time, and one that reaches 0 is fused again.
-  void minimise(std::span<double> point, std::span<const double> gradient, double lambda,
-                Interval dispersion_bounds);
+  // Frees the variables that are unpenalised or not 0 at this point, and fuses the others.
+  void start_from(const Doubles& point, bool penalised);
+
+  // Moves the point, and the quadratic's gradient with it, to the exact minimum. Fused variables
+  // are released one at a time, and one that reaches 0 is fused again. Returns whether any was.
+  bool minimise(Doubles& point, Doubles& gradient, double lambda);
 
  private:
-  void set_sign(int j, double sign, double lambda);
-  bool advance(std::span<double> point, double lambda, Interval dispersion_bounds);
-  bool release(double lambda);
+  void aim(const Doubles& gradient, double lambda);
+  int advance(Doubles& point, Doubles& gradient);
+  int steepest_fused(const Doubles& gradient, double lambda) const;
 
+  int size_;
   int first_penalised_;
-  int dispersion_;
   SweptMatrix hessian_;
-  Doubles sign_;   // of each free, penalised variable; else 0
-  Doubles slope_;  // the quadratic's, plus lambda * sign
+  Doubles sign_;
+  Doubles slope_;
   Doubles step_;
 };
 

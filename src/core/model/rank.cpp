@@ -22,7 +22,7 @@ bool RankTest::full() const { return full(std::vector<bool>(gram_.size() - first
 bool RankTest::full(const std::vector<bool>& kept) const {
   constexpr double relative_pivot = 1e-10;
   SweptMatrix swept(gram_.size(), relative_pivot);
-  swept.assign([&](SquareMatrix& matrix) { matrix = gram_; });
+  swept.assign([&](SymmetricMatrix& matrix) { matrix = gram_; });
   for (int j = 0; j < gram_.size(); ++j) {
     const bool in_design = j < first_factor_ ? gram_[j][j] > 0 : kept[j - first_factor_];
     if (in_design && !swept.sweep(j)) return false;

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "core/model/design.hpp"
-#include "core/model/square_matrix.hpp"
+#include "core/model/symmetric_matrix.hpp"
 
 namespace panelboot {
 
@@ -18,7 +18,7 @@ class RankTest {
 
  private:
   int first_factor_;
-  SquareMatrix gram_;
+  SymmetricMatrix gram_;
 };
 
 }  // namespace panelboot

@@ -26,7 +26,9 @@ Scores score(const Sample& assessed, std::span<const double> expected) {
       const Lanes copies = load(&assessed.copies[a]);
       const Lanes y = load(&assessed.count[year + a]);
       const Lanes mu = load(&expected[year + a]);
-      half_deviance += copies * (y * log(max(y, all(1)) / mu) - (y - mu));
+      const Lanes term = y * log1p((max(y, all(1)) - mu) / mu) - (y - mu);
+      // What is left of an exact fit is the solver's tolerance, which must not decide anything.
+      half_deviance += abs(y - mu) <= 1e-7 * y ? Lanes{} : copies * term;
       total_count += copies * y;
       total_expected += copies * mu;
       residual += copies * abs(y - mu);

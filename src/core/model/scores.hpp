@@ -23,7 +23,7 @@ struct Scores {
 Scores score(const Sample& assessed, std::span<const double> expected);
 
 inline double gain_percent(double deviance, double other_deviance) {
-  return 100 * (1 - deviance / other_deviance);
+  return deviance == other_deviance ? 0 : 100 * (1 - deviance / other_deviance);
 }
 
 }  // namespace panelboot

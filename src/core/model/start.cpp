@@ -5,6 +5,7 @@
 
 #include "core/model/design_matrix.hpp"
 #include "core/model/lanes.hpp"
+#include "core/model/prediction.hpp"
 #include "core/model/swept_matrix.hpp"
 
 namespace panelboot {
@@ -31,12 +32,12 @@ Doubles least_squares(const Design& design, double alpha) {
   const int size = design.coefficients();
   DesignMatrix matrix(design);
   SweptMatrix normal(size, 1e-10);
-  normal.assign([&](SquareMatrix& gram) { matrix.gram(weights.data(), design.ridge, gram); });
-  Doubles gradient(size);
+  normal.assign([&](SymmetricMatrix& gram) { matrix.gram(weights.data(), design.ridge, gram); });
+  Doubles gradient(padded(size), 0);
   matrix.transposed_times(weighted.data(), gradient.data());
-  for (int j = 0; j < size; ++j) normal.sweep(j);
+  for (int j = 0; j < size; ++j) gradient[j] = normal.sweep(j) ? gradient[j] : 0;
   Doubles coefficients(padded(size));
-  normal.times_swept(gradient.data(), coefficients.data());
+  normal.times(gradient.data(), coefficients.data());
   coefficients.resize(size);
   for (int j = 0; j < size; ++j) coefficients[j] = normal.swept(j) ? coefficients[j] : 0;
   return coefficients;

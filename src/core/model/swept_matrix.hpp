@@ -1,8 +1,6 @@
 #pragma once
 
-#include <vector>
-
-#include "core/model/square_matrix.hpp"
+#include "core/model/symmetric_matrix.hpp"
 
 namespace panelboot {
 
@@ -26,26 +24,29 @@ class SweptMatrix {
     restart();
   }
 
-  const double* operator[](int row) const { return matrix_[row]; }
   bool swept(int j) const { return swept_[j] != 0; }
+  const double* swept_mask() const { return swept_.data(); }  // padded, 1 or 0
   bool aliased(int j) const { return !(matrix_[j][j] > least_pivot_[j]); }
 
   // Returns false, and changes nothing, if the variable is aliased.
   bool sweep(int j);
   void unsweep(int j);
 
-  // The sum over swept j of row j times weights[j]. `product` is padded.
-  void times_swept(const double* weights, double* product) const;
+  // The matrix as it now stands times a vector. Both vectors are padded.
+  void times(const double* vector, double* product) const;
+  // The same straight after a sweep, for a vector that is 0 but for the swept variable's weight.
+  void last_swept_times(double weight, double* product) const;
 
  private:
   void restart();
   void pivot_on(int j, double sign);
 
   double tolerance_;
-  SquareMatrix matrix_;
+  SymmetricMatrix matrix_;
   Doubles least_pivot_;
   Doubles pivot_row_;
-  std::vector<char> swept_;
+  double inverse_pivot_ = 0;
+  Doubles swept_;
 };
 
 }  // namespace panelboot

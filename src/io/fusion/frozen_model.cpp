@@ -10,7 +10,7 @@
 #include <stdexcept>
 
 #include "core/input_error.hpp"
-#include "core/model/design_matrix.hpp"
+#include "core/model/prediction.hpp"
 #include "io/frozen_model.hpp"
 #include "io/fusion/names.hpp"
 #include "io/panel/read_cohort.hpp"

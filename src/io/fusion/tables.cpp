@@ -1,6 +1,6 @@
 #include "io/fusion/tables.hpp"
 
-#include "core/model/design_matrix.hpp"
+#include "core/model/prediction.hpp"
 #include "io/fusion/names.hpp"
 #include "io/json_values.hpp"
 

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/model/design_matrix.hpp"
 #include "core/model/examples.hpp"
+#include "core/model/prediction.hpp"
 #include "core/model/rank.hpp"
 #include "core/model/scaling.hpp"
 
@@ -95,9 +95,11 @@ std::vector<Fit> path(const Design& design, const SolverOptions& options) {
   CountTerms terms(*design.sample);
   Design baseline = design;
   baseline.factors.clear();
+  // One lambda_max for either solver, so that their objectives can be compared.
+  const Fit exact = fit_model(baseline, {});
+  const double lambda_max = Fitter(design, terms, {}, &exact).largest_factor_slope();
   std::vector<Fit> fits{Fitter(baseline, terms, options).fit()};
   Fitter fitter(design, terms, options, &fits.front());
-  const double lambda_max = fitter.largest_factor_slope();
   for (const double ratio : {1.0001, 0.5, 0.1, 0.01, 0.0}) {
     fits.push_back(fitter.fit(ratio * lambda_max));
   }
@@ -141,7 +143,10 @@ TEST(Fitter, NewtonNeedsNoHelpOnAwkwardProblems) {
     if (trial % 8 == 2) example.design.ridge = {};
     for (const Fit& fit : path(example.design, {})) {
       ASSERT_EQ(fit.attempts.size(), 1) << trial << ": " << mean << ", " << alpha;
-      ASSERT_EQ(fit.attempts[0].termination, Termination::tolerance) << trial;
+      // Without a ridge, a level with no events has no finite optimum to settle on.
+      if (trial % 8 != 2) {
+        ASSERT_EQ(fit.attempts[0].termination, Termination::tolerance) << trial;
+      }
       ASSERT_LE(fit.attempts[0].projected_gradient, 1e-7);
     }
   }

@@ -98,8 +98,10 @@ TEST(Objective, DerivativesMatchFiniteDifferences) {
     const Doubles point = some_point(example, mean, alpha);
     objective.move_to(point);
     const std::vector<double> gradient(objective.gradient().begin(), objective.gradient().end());
-    SquareMatrix hessian(objective.size());
-    objective.hessian(hessian);
+    const int last = objective.dispersion();
+    SymmetricMatrix hessian(last);
+    std::vector<double> with_log_alpha(objective.size());
+    objective.hessian(hessian, with_log_alpha.data());
     for (int j = 0; j < objective.size(); ++j) {
       constexpr double step = 1e-5;
       double slope = 0;
@@ -115,7 +117,8 @@ TEST(Objective, DerivativesMatchFiniteDifferences) {
       }
       EXPECT_NEAR(gradient[j], slope, 1e-7) << mean << ", " << j;
       for (int k = 0; k < objective.size(); ++k) {
-        EXPECT_NEAR(hessian[j][k], curvature[k], 1e-7) << mean << ", " << j << ", " << k;
+        const double exact = std::max(j, k) < last ? hessian(j, k) : with_log_alpha[std::min(j, k)];
+        EXPECT_NEAR(exact, curvature[k], 1e-7) << mean << ", " << j << ", " << k;
       }
     }
   }
