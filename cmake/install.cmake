@@ -3,9 +3,9 @@ include(CMakePackageConfigHelpers)
 # The demo finds the program at ../../bin, so these two places are fixed.
 set(data share/panelboot)
 install(TARGETS panelboot DESTINATION bin)
-install(PROGRAMS scripts/demo DESTINATION ${data} OPTIONAL)
+install(PROGRAMS scripts/demo DESTINATION ${data})
 install(DIRECTORY protocols jobs examples DESTINATION ${data})
-install(FILES LICENSE README.md CHANGELOG.md TYPE DOC OPTIONAL)
+install(FILES LICENSE README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 # Made when installing, so that a node which cannot run the build can still make it.

@@ -113,7 +113,7 @@ class Calibration:
             for candidate, (parameters, score) in scored.items()
             if parameters == fewest and score <= (1 + TIE) * lowest
         ]
-        return min(tied, key=lambda candidate: candidate[1] != "poisson")
+        return next((candidate for candidate in tied if candidate[1] == "poisson"), tied[0])
 
     def _calibration(self, fit: Candidate) -> Summary:
         bootstrap = self.protocol["bootstrap"]
