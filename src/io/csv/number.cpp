@@ -26,11 +26,13 @@ std::string_view take_digits(std::string_view& text) {
   return digits;
 }
 
-// Writes the digits before the decimal mark. Null if they are not grouped in threes.
+// Writes the digits before the decimal mark. Null if they are not grouped in threes. A number with
+// an exponent has no groups: 1.643e+09 is not 1643e+09, whatever the file's decimal mark.
 char* copy_whole_part(std::string_view& text, char decimal_mark, char* out) {
   const std::string_view lead = take_digits(text);
   out = std::ranges::copy(lead, out).out;
   if (lead.empty() || lead.size() > 3 || lead[0] == '0') return out;
+  if (text.find_first_of("eE") != std::string_view::npos) return out;
   const char group_mark = other_mark(decimal_mark);
   for (const std::string_view separator :
        {{&group_mark, 1}, std::string_view(" "), {"'"}, {"\u2019"}}) {

@@ -9,8 +9,8 @@ namespace panelboot {
 // Blank, or one of the marks that R, pandas, spreadsheets and official tables put for no value.
 bool is_missing_mark(std::string_view cell);
 
-// A finite number with this decimal mark, '.' or ','. It may have thousands separators (the other
-// mark, a space or an apostrophe) every three digits, an exponent, or a per cent sign.
+// A finite number with this decimal mark, '.' or ','. It may have a per cent sign, and either an
+// exponent or thousands separators (the other mark, a space or an apostrophe) every three digits.
 std::optional<double> parse_number(std::string_view cell, char decimal_mark);
 
 inline char other_mark(char decimal_mark) { return decimal_mark == '.' ? ',' : '.'; }

@@ -253,6 +253,7 @@ Panel read_panel(const std::filesystem::path& file, const DataRequest& request) 
     panel = empty_panel(request);
     RowReader reader(csv, request, panel);
     while (csv.next()) reader.read_row();
+    if (panel.areas.empty()) csv.problems().add(csv.source() + ": no row of data names an area");
     for (const ColumnUse& use : request.uses) {
       for (std::size_t area = 0; use.constant && area < panel.areas.size(); ++area) {
         check_constant(panel, use, area, csv);

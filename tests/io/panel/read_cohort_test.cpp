@@ -134,7 +134,8 @@ TEST_F(ReadCohort, TakesAnyDelimiterWithEitherDecimalMark) {
     expect_clean(saved(with_decimal_commas(), delimiter));
     expect_clean(
         saved(with_cell(3, kCount, "1,234", with_cell(4, kMiles, "1,250,000")), delimiter));
-    expect_clean(saved(with_cell(4, kMiles, "1.25e+06", with_decimal_commas()), delimiter));
+    expect_clean(saved(with_cell(4, kMiles, "1.250e+06", with_decimal_commas()), delimiter));
+    expect_clean(saved(with_cell(4, kMiles, "1,250E+06"), delimiter));
     expect_clean(saved(with_cell(3, kCount, "1.234", with_decimal_commas()), delimiter));
   }
 }
@@ -226,7 +227,8 @@ TEST_F(ReadCohort, RefusesWhatIsAmbiguousOrBroken) {
        "line 1, column 1: the text is not UTF-8"},
       {"PK\x03\x04", "unzip it, or save it as CSV"},
       {"\n \n", "has no header row"},
-      {saved({clean_rows()[0]}), "the cohort is empty"},
+      {saved({clean_rows()[0]}), "no row of data names an area"},
+      {saved({clean_rows()[0], clean_rows()[1]}), "the cohort is empty"},
       {replaced(clean(), ",1234,", ",1,234,"),
        "line 3: the row has 10 cells, but the header has 9"},
       {replaced(replaced(clean(), ",1234,", ",1,234,"), "x\n", "\n"),
