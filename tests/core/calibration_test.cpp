@@ -75,6 +75,37 @@ TEST(Neighbours, AreThoseOfAFullSearchEvenAmongDuplicates) {
   }
 }
 
+// Crime in 49 neighbourhoods of Columbus, Ohio (Anselin, Spatial Econometrics, 1988), as in spdep's
+// `oldcol`. The value is that of the example for moran.test in spdep's manual, with style "B".
+TEST(Moran, GivesThePublishedValueForColumbus) {
+  std::vector<double> crime{
+      18.801754, 32.387760, 38.425858, 0.178269,  15.725980, 30.626781, 50.731510,
+      26.066658, 48.585487, 34.000835, 36.868774, 20.048504, 19.145592, 18.905146,
+      27.822861, 16.241299, 0.223797,  30.515917, 33.705048, 40.969742, 52.794430,
+      41.968163, 39.175053, 53.710938, 25.962263, 22.541491, 26.645266, 29.028488,
+      36.663612, 42.445076, 56.919785, 61.299175, 60.750446, 68.892044, 38.297871,
+      54.838711, 56.705669, 62.275448, 46.716129, 57.066132, 54.521965, 43.962486,
+      40.074074, 23.974028, 17.677214, 14.305556, 19.100863, 16.530533, 16.491890};
+  // Each area's later neighbours, counted from 1 and ended by 0.
+  const std::vector contiguous{
+      2,  5,  6,  0,  3,  6,  7,  0,  4,  7,  37, 38, 39, 0,  37, 39, 40, 0,  6,  0,  7,
+      0,  8,  9,  18, 36, 38, 0,  18, 0,  18, 20, 32, 36, 38, 0,  11, 17, 18, 19, 0,  12,
+      17, 0,  13, 17, 0,  14, 16, 17, 0,  15, 16, 0,  16, 0,  17, 23, 0,  18, 19, 21, 22,
+      23, 0,  19, 20, 0,  20, 21, 31, 0,  31, 32, 0,  22, 31, 0,  23, 31, 0,  24, 25, 29,
+      31, 0,  25, 29, 30, 31, 33, 0,  26, 27, 29, 0,  27, 28, 0,  28, 29, 0,  29, 30, 0,
+      30, 0,  31, 33, 34, 0,  32, 33, 0,  33, 34, 35, 36, 0,  34, 35, 0,  35, 43, 0,  36,
+      41, 42, 43, 0,  37, 38, 40, 42, 0,  38, 39, 40, 42, 0,  0,  40, 0,  41, 42, 0,  42,
+      0,  0,  44, 0,  45, 46, 49, 0,  46, 0,  47, 48, 49, 0,  48, 0,  0,  0};
+  const double mean = std::reduce(crime.begin(), crime.end()) / crime.size();
+  for (double& value : crime) value -= mean;
+  std::vector<Join> joins;
+  for (int area = 0; const int other : contiguous) {
+    if (other > 0) joins.emplace_back(area, other - 1);
+    area += other == 0;
+  }
+  EXPECT_NEAR(morans_i(crime, joins), 0.52063815, 5e-9);
+}
+
 // From spdep 1.2-7, with each z as below:
 //   i <- 1:30; xy <- cbind((37 * i) %% 101, (13 * i^2) %% 97)
 //   w <- nb2listw(knn2nb(knearneigh(xy, 4), sym = TRUE), style = "B")
