@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "core/draws/distributions.hpp"
 #include "core/input_error.hpp"
@@ -67,7 +68,7 @@ template <class Value>
 std::vector<int> deciles(const std::vector<SimulatedArea>& areas, Value value) {
   std::vector<std::size_t> order(areas.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::size_t a) { return value(areas[a]); });
+  std::ranges::sort(order, {}, [&](std::size_t a) { return std::pair{value(areas[a]), a}; });
   std::vector<int> decile(areas.size());
   for (std::size_t rank = 0; rank < order.size(); ++rank) {
     decile[order[rank]] = static_cast<int>(1 + 10 * rank / order.size());
@@ -96,13 +97,13 @@ void add_year(SimulatedPanel& panel, Generator& generator, const std::vector<Sim
     double motor = std::max(0.0, collisions - negative_binomial(generator, 0.01 * collisions, 0));
     // The registered calibration study has two areas fewer than the fusion study.
     if (year == 2021 && a >= std::ssize(areas) - 2) motor = kMissing;
-    SimulatedRow& row = panel.rows.emplace_back(
-        SimulatedRow{a,
-                     {static_cast<double>(year), collisions, motor, miles, area.urban_share,
-                      area.log_density, trunk_share, van_share, hgv_share, log_flow,
-                      area.junction_density, edition == 0 ? 2015.0 : 2019.0, area.income[edition],
-                      area.employment[edition], area.no_qualifications, area.longitude,
-                      area.latitude, area.frost_days, static_cast<double>(frost_band[a])}});
+    SimulatedRow& row = panel.rows[a * kYearEffects.size() + (year - kFirstYear)];
+    row = {a,
+           {static_cast<double>(year), collisions, motor, miles, area.urban_share, area.log_density,
+            trunk_share, van_share, hgv_share, log_flow, area.junction_density,
+            edition == 0 ? 2015.0 : 2019.0, area.income[edition], area.employment[edition],
+            area.no_qualifications, area.longitude, area.latitude, area.frost_days,
+            static_cast<double>(frost_band[a])}};
     std::ranges::transform(row.values, row.values.begin(), rounded);
   }
 }
@@ -129,9 +130,10 @@ SimulatedPanel simulate(const SimulationOptions& options) {
     panel.region_of_area.push_back(a % options.regions);
     areas.push_back(simulate_area(generator, a % options.regions, options.regions));
   }
-  for (int t = 0; t < std::ssize(kYearEffects); ++t)
+  panel.rows.resize(areas.size() * kYearEffects.size());
+  for (int t = 0; t < std::ssize(kYearEffects); ++t) {
     add_year(panel, generator, areas, kFirstYear + t);
-  std::ranges::stable_sort(panel.rows, {}, &SimulatedRow::area);
+  }
   return panel;
 }
 

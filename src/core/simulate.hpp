@@ -26,7 +26,7 @@ struct SimulatedPanel {
   std::vector<std::string> regions;
   std::vector<int> region_of_area;
   std::vector<std::string> columns;
-  std::vector<SimulatedRow> rows;
+  std::vector<SimulatedRow> rows;  // by area, and then by year
 };
 
 // Simulated road collisions for 2015-2025, with every column that the registered protocols read.
