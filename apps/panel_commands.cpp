@@ -33,6 +33,7 @@ Action declare_predict(CLI::App& command) {
     for (const auto& area : made.exclusions) {
       std::cerr << "Left out " << area.code << ": " << area.reason << '\n';
     }
+    std::cerr << made.warning;
     std::cout << to_csv(made.table);
     return kDone;
   };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
 #include "core/cohort.hpp"
@@ -13,6 +14,7 @@ namespace panelboot {
 struct Forecast {
   Table table;  // code, name, region, year, exposure (as filed), expected
   std::vector<Exclusion> exclusions;
+  std::string warning;  // a line, or empty
 };
 
 // For either study. Throws InputError for a vintage or region that the model does not know.

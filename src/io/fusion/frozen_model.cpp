@@ -1,7 +1,6 @@
 #include "io/fusion/frozen_model.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -96,6 +95,25 @@ void forget_untrained_areas(Panel& panel, const Cohort& cohort, const Json& hist
   }
 }
 
+// A panel of the new year alone is an easy mistake, and would otherwise give no sign.
+std::string short_history_warning(const PanelColumns& columns, const Cohort& cohort, int first,
+                                  int last) {
+  std::set<std::size_t> lacking;
+  for (int year = first; year <= last; ++year) {
+    const std::vector<double> count = cohort.values(columns.count, year);
+    const std::vector<double> exposure = cohort.values(columns.exposure, year);
+    for (std::size_t a = 0; a < count.size(); ++a) {
+      if (std::isnan(count[a] + exposure[a])) lacking.insert(a);
+    }
+  }
+  if (lacking.empty()) return {};
+  return fmt::format(
+      "Warning: {} of {} areas, such as {}, lack {} or {} in some of {}-{}. With less history, a "
+      "prediction leans more on the training rate.\n",
+      lacking.size(), cohort.areas.size(), cohort.areas[*lacking.begin()].code, columns.count,
+      columns.exposure, first, last);
+}
+
 }  // namespace
 
 Json frozen_model(const Panel& panel, const Cohort& cohort, const FoldResult& fold) {
@@ -165,10 +183,14 @@ Forecast forecast(const Json& model, const std::filesystem::path& panel_file, in
   const Terms terms(panel, panel.assessed_sample(std::vector(panel.regions, 1), 0, 1), Scope::path,
                     learned, Areas::trained);
   Design design = terms.design(kF);
-  for (Factor& factor : design.factors)
-    factor.ordered = false;  // the model holds effects, not steps
-  return make_forecast(cohort, protocol.cohort.columns, year,
-                       expected_counts(design, coefficients));
+  // The model holds effects, not steps.
+  for (Factor& factor : design.factors) factor.ordered = false;
+  const PanelColumns& columns = protocol.cohort.columns;
+  Forecast made = make_forecast(cohort, columns, year, expected_counts(design, coefficients));
+  if (protocol.history) {
+    made.warning = short_history_warning(columns, cohort, year - protocol.history->years, year - 1);
+  }
+  return made;
 }
 
 }  // namespace panelboot::fusion

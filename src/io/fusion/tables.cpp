@@ -32,40 +32,51 @@ Table scores_table(const Json& summary) {
   return table;
 }
 
+Table table_of_intervals(std::vector<std::string> columns) {
+  columns.insert(columns.end(),
+                 {"lower", "upper", "level", "planned", "complete", "diagnostic",
+                  "failed_probability", "lower_from", "lower_to", "upper_from", "upper_to"});
+  return {std::move(columns)};
+}
+
+// Ends a row with the interval at `path` in a resampling, and all that qualifies it.
+void add_interval(Table& table, std::vector<Cell> row, const Json& of, const auto&... path) {
+  for (const Json& end : at(of, path...)) row.push_back(cell(end));
+  for (const char* key : {"level", "planned", "complete", "diagnostic", "failed_probability"}) {
+    row.push_back(cell(at(of, key)));
+  }
+  for (const char* end : {"lower", "upper"}) {
+    for (const int side : {0, 1}) row.push_back(cell(at(of, "monte_carlo", path..., end, side)));
+  }
+  table.rows.push_back(std::move(row));
+}
+
 Table intervals_table(const Json& summary) {
-  Table table{{"resampling", "statistic", "against", "estimate", "lower", "upper", "level",
-               "planned", "complete", "diagnostic", "failed_probability", "lower_from", "lower_to",
-               "upper_from", "upper_to"}};
+  Table table = table_of_intervals({"resampling", "statistic", "against", "estimate"});
   for (const char* name : kResamplings) {
     if (!summary.contains(name)) continue;
-    const Json& of = summary[name];
-    for (const auto& [model, interval] : of["gain_percent"].items()) {
-      const Json& ranges = at(of, "monte_carlo", "gain_percent", model);
-      table.rows.push_back(
-          {name, "gain_percent", model, cell(summary["temporal"]["gain_percent"][model]),
-           cell(interval[0]), cell(interval[1]), cell(of["level"]), cell(of["planned"]),
-           cell(of["complete"]), cell(of["diagnostic"]), cell(at(of, "failed_probability")),
-           cell(at(ranges, "lower", 0)), cell(at(ranges, "lower", 1)), cell(at(ranges, "upper", 0)),
-           cell(at(ranges, "upper", 1))});
+    for (const auto& [model, gain] : summary["temporal"]["gain_percent"].items()) {
+      add_interval(table, {name, "gain_percent", model, cell(gain)}, summary[name], "gain_percent",
+                   model);
     }
   }
   return table;
 }
 
 Table effects_table(const Protocol& protocol, const Json& summary) {
-  Table table{{"resampling", "feature", "band", "effect", "lower", "upper", "de_effect",
-               "next_boundary_stability", "diagnostic"}};
+  Table table = table_of_intervals(
+      {"resampling", "feature", "band", "de_effect", "next_boundary_stability", "effect"});
   const Json& fold = last_fold(summary);
   for (const char* name : kResamplings) {
     if (!summary.contains(name)) continue;
     const Json& of = summary[name];
-    for (const auto& [feature, intervals] : of["effects"].items()) {
+    for (const auto& [feature, vintage] : protocol.features) {
       for (int band = 0; band < protocol.bands.count; ++band) {
-        table.rows.push_back({name, feature, band + 1.0, cell(at(fold, "effects", feature, band)),
-                              cell(intervals[band][0]), cell(intervals[band][1]),
-                              cell(at(fold, "de_effects", feature, band)),
-                              cell(at(of, "boundary_stability", feature, band)),
-                              cell(of["diagnostic"])});
+        add_interval(table,
+                     {name, feature, band + 1.0, cell(at(fold, "de_effects", feature, band)),
+                      cell(at(of, "boundary_stability", feature, band)),
+                      cell(at(fold, "effects", feature, band))},
+                     of, "effects", feature, band);
       }
     }
   }
