@@ -1,0 +1,322 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <functional>
+#include <numeric>
+#include <string>
+#include <vector>
+
+#include "core/draws/distributions.hpp"
+#include "core/fusion/gates.hpp"
+#include "core/fusion/refit.hpp"
+
+namespace panelboot::fusion {
+namespace {
+
+using enum Eligibility;
+using testing::DoubleNear;
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::Pointwise;
+
+// One feature, whose scores above 10 raise the rate. It trains on 2001-2002 and assesses 2003.
+struct Example {
+  // Areas are dealt to the regions in turn.
+  Example(const std::vector<double>& scores, int regions, int bands) {
+    protocol.cohort.columns.count = "count";
+    protocol.cohort.columns.exposure = "exposure";
+    protocol.first_year = 2001;
+    protocol.last_year = 2003;
+    protocol.assessment_years = {2003};
+    protocol.controls = {"control"};
+    protocol.history = {1, 20};
+    protocol.features = {{"score"}};
+    protocol.bands = {bands, 1};
+    protocol.penalty = {{1, 0.3, 0.03, 0}, 1e-6, 1e-7};
+    protocol.tuning = {3, 0.005};
+    cohort.regions.resize(regions);
+    cohort.years = {2001, 2002, 2003};
+    Generator generator(1);
+    for (const double score : scores) {
+      cohort.areas.push_back({.region = static_cast<int>(cohort.areas.size()) % regions});
+      for (int t = 0; t < 3; ++t) {
+        const double exposure = 1 + generator.uniform();
+        column("score").push_back(score);
+        column("control").push_back(normal(generator));
+        column("exposure").push_back(exposure);
+        column("count").push_back(
+            negative_binomial(generator, exposure * (score > 10 ? 90 : 50), 0.05));
+      }
+    }
+  }
+
+  std::vector<double>& column(const std::string& name) { return cohort.columns[name].values; }
+
+  void duplicate_areas_of(int region) {
+    for (std::size_t a = 0, areas = cohort.areas.size(); a < areas; ++a) {
+      if (cohort.areas[a].region != region) continue;
+      cohort.areas.push_back(cohort.areas[a]);
+      for (auto& [name, of_name] : cohort.columns) {
+        for (int t = 0; t < 3; ++t) of_name.values.push_back(of_name.values[3 * a + t]);
+      }
+    }
+  }
+
+  FoldResult refit(const std::vector<int>& region_copies) const {
+    const Panel panel(protocol, cohort);
+    return Refitter(panel).refit(temporal_fold(panel, 2003, region_copies));
+  }
+
+  Protocol protocol;
+  Cohort cohort;
+};
+
+std::vector<double> one_to(int n) {
+  std::vector<double> scores(n);
+  std::iota(scores.begin(), scores.end(), 1);
+  return scores;
+}
+
+TEST(Bands, KeepTiesTogetherAndEmptyBandsInPlace) {
+  std::vector<double> scores(13, 1);
+  scores.resize(16, 5);
+  const auto [outcome, fits] = Example(scores, 2, 10).refit({1, 1});
+  EXPECT_THAT(fits.learned.features[0].cutpoints, ElementsAre(1, 1, 1, 1, 1, 1, 1, 1, 5));
+  EXPECT_THAT(fits.support[0].areas, ElementsAre(0, 3, 0, 0, 0, 0, 0, 0, 0, 13));
+  ASSERT_TRUE(outcome.complete());
+  EXPECT_EQ(outcome.effects[0].size(), 10);
+  EXPECT_FALSE(outcome.models[kDE].full_rank);
+  EXPECT_TRUE(outcome.models[kB].full_rank);
+}
+
+// In floating point, 3 * 0.1 * 10 is above 3.
+TEST(Bands, AreCutAtWholePositions) {
+  for (int n = 2; n <= 133; ++n) {
+    const FoldFits fits = Example(one_to(n), 2, 10).refit({1, 1}).fits;
+    for (int j = 1; j < 10; ++j) {
+      int position = 1;
+      while (10 * position < j * n) ++position;
+      ASSERT_EQ(fits.learned.features[0].cutpoints[j - 1], position) << n;
+    }
+  }
+}
+
+TEST(Bands, CountCopiesOnlyIfAskedButKnotsAlwaysDo) {
+  Example example(one_to(9), 3, 3);
+  const LearnedFeature distinct = example.refit({2, 1, 0}).fits.learned.features[0];
+  EXPECT_THAT(distinct.cutpoints, ElementsAre(2, 5));  // of 1 2 4 5 7 8
+  // numpy.quantile of two years of 1 1 2 4 4 5 7 7 8
+  EXPECT_THAT(distinct.knots, Pointwise(DoubleNear(1e-12), {1.0, 10.0 / 3, 17.0 / 3, 8.0}));
+  example.protocol.bands = {4, 1, /*count_copies=*/true};
+  EXPECT_THAT(example.refit({2, 1, 0}).fits.learned.features[0].cutpoints, ElementsAre(2, 4, 7));
+  EXPECT_THAT(example.refit({1, 2, 0}).fits.learned.features[0].cutpoints, ElementsAre(2, 5, 7));
+}
+
+TEST(Spline, LosesAColumnForEachRepeatedKnot) {
+  const auto columns = [](const std::vector<double>& scores) {
+    return Example(scores, 2, 2).refit({1, 1}).outcome.models[kSmooth].effective_coefficients;
+  };
+  EXPECT_EQ(columns({1, 2, 3, 4, 5, 6, 7, 8}), 3);
+  EXPECT_EQ(columns({1, 1, 1, 1, 5, 6, 7, 8}), 2);
+  EXPECT_EQ(columns({1, 1, 1, 1, 1, 1, 7, 8}), 1);
+  EXPECT_EQ(columns({1, 1, 1, 1, 1, 1, 1, 1}), 0);
+}
+
+TEST(Copies, GiveTheFitsOfDuplicatedRows) {
+  Example example(one_to(36), 3, 4);
+  example.protocol.bands.count_copies = true;
+  const FoldOutcome weighted = example.refit({2, 1, 0}).outcome;
+  example.duplicate_areas_of(0);
+  const FoldOutcome duplicated = example.refit({1, 1, 0}).outcome;
+
+  ASSERT_TRUE(weighted.complete());
+  EXPECT_EQ(weighted.selected, duplicated.selected);
+  EXPECT_THAT(weighted.effects[0], Pointwise(DoubleNear(1e-6), duplicated.effects[0]));
+  for (std::size_t i = 0; i < weighted.ratios.size(); ++i) {
+    EXPECT_NEAR(weighted.ratios[i].inner_deviance / duplicated.ratios[i].inner_deviance, 1, 1e-6);
+  }
+  for (const Model model : kModels) {
+    const ModelOutcome& one = weighted.models[model];
+    const ModelOutcome& other = duplicated.models[model];
+    EXPECT_NEAR(one.scores.deviance / other.scores.deviance, 1, 1e-6);
+    EXPECT_NEAR(one.scores.absolute_error() / other.scores.absolute_error(), 1, 1e-6);
+    EXPECT_NEAR(one.alpha / other.alpha, 1, 1e-5);
+  }
+}
+
+TEST(Copies, AddNoSupport) {
+  const Example example(one_to(36), 3, 4);
+  const BandSupport twice = example.refit({2, 1, 0}).fits.support[0];
+  EXPECT_THAT(twice.areas, ElementsAre(6, 6, 6, 6));
+  EXPECT_EQ(twice.events, example.refit({1, 1, 0}).fits.support[0].events);
+}
+
+TEST(Copies, OfARegionAreNeverOnBothSidesOfASplit) {
+  using Blocks = std::vector<std::vector<int>>;
+  EXPECT_EQ(deal_blocks(std::vector{2, 1, 0}, 3), (Blocks{{2, 0, 0}, {0, 1, 0}}));
+  EXPECT_EQ(deal_blocks(std::vector{1, 0, 3, 1, 0, 1}, 3),
+            (Blocks{{1, 0, 0, 0, 0, 1}, {0, 0, 3, 0, 0, 0}, {0, 0, 0, 1, 0, 0}}));
+  EXPECT_EQ(Example(one_to(36), 3, 4).refit({0, 3, 0}).outcome.status, FoldStatus::too_few_regions);
+}
+
+TEST(Refitter, DoesNotDependOnWhatItFittedBefore) {
+  const Example example(one_to(36), 3, 4);
+  const Panel panel(example.protocol, example.cohort);
+  Refitter used(panel);
+  for (const Fold& fold : point_folds(panel)) used.refit(fold);
+  const FoldFits later = used.refit(temporal_fold(panel, 2003, {2, 0, 1})).fits;
+  const FoldFits first = example.refit({2, 0, 1}).fits;
+  for (const Model model : kModels) {
+    EXPECT_EQ(later.of(model, 1).coefficients, first.of(model, 1).coefficients);
+  }
+}
+
+TEST(Tuning, TakesTheLargestEligibleRatioWithinTheTolerance) {
+  using Ratios = std::vector<TunedRatio>;
+  EXPECT_EQ(select_ratio(Ratios{{126}, {125}, {100}, {110}}, 0.25), 1);
+  EXPECT_EQ(select_ratio(Ratios{{126}, {125}, {100}, {100}}, 0), 2);
+  EXPECT_EQ(select_ratio(Ratios{{126}, {125, too_few_areas}, {100}}, 0.25), 2);
+  EXPECT_EQ(select_ratio(Ratios{{126}, {125}, {100, inner_fit_failed}}, 0.25), 0);
+  EXPECT_EQ(select_ratio(Ratios{{kMissing}, {125}}, 0.25), 1);
+  EXPECT_EQ(select_ratio(Ratios{{1, outer_fit_failed}, {2, too_few_events}}, 0.25), std::nullopt);
+}
+
+TEST(Tuning, NamesWhatKeptABetterRatioOut) {
+  using Ratios = std::vector<TunedRatio>;
+  EXPECT_EQ(limiting_cause(Ratios{{126}, {125}, {100, too_few_areas}, {100}}, 0.25), eligible);
+  EXPECT_EQ(limiting_cause(Ratios{{126}, {125, too_few_events}, {100}}, 0.25), too_few_events);
+  // The ratio that would have won is eligible, but lost its edge when the best dropped out.
+  EXPECT_EQ(limiting_cause(Ratios{{126}, {125}, {100, too_few_areas}}, 0.25), too_few_areas);
+}
+
+TEST(Support, IsNeededByEachMergedBandInEachTrainingVintage) {
+  const BandSupport support{{4, 6, 10, 0, 0, 0, 10, 5, 5}, {50, 50, 100, 0, 0, 0, 50, 49, 101}};
+  EXPECT_EQ(shortfall(support, {false, false}, {20, 200}), Shortfall::none);
+  EXPECT_EQ(shortfall(support, {false, true}, {5, 99}), Shortfall::none);
+  EXPECT_EQ(shortfall(support, {false, true}, {5, 100}), Shortfall::events);
+  EXPECT_EQ(shortfall(support, {false, true}, {6, 100}), Shortfall::areas);
+  EXPECT_EQ(shortfall(support, {true, false}, {5, 0}), Shortfall::areas);
+}
+
+TEST(Support, DecidesEligibilityAndThenTheFold) {
+  Example example(one_to(40), 4, 4);
+  const auto under = [&](SupportRule rule) {
+    example.protocol.support = rule;
+    return example.refit({1, 1, 1, 1}).outcome;
+  };
+  EXPECT_GT(under({10, 0}).selected, 0);  // the step is after the lowest ten scores
+  const FoldOutcome limited = under({11, 0});
+  ASSERT_TRUE(limited.complete());
+  EXPECT_EQ(limited.selected, 0);
+  EXPECT_EQ(limited.ratios.back().eligibility, too_few_areas);
+  EXPECT_FALSE(limited.models[kDE].supported);
+  EXPECT_EQ(under({10, 3000}).ratios.back().eligibility, too_few_events);
+  EXPECT_EQ(under({41, 0}).status, FoldStatus::no_eligible_ratio);
+}
+
+// Results that pass every gate, for a test to spoil.
+struct Results {
+  Results() {
+    FoldOutcome fold{FoldStatus::complete};
+    for (ModelOutcome& model : fold.models) model = {{100, 1000, 1020, 50, 10}, 0.1, 3, true, true};
+    fold.models[kF].scores = {90, 1000, 1010, 45, 10};
+    temporal.assign(3, fold);
+    geographic.assign(4, fold);
+    gain_percent.fill({2, 15});
+  }
+
+  Gates decide() const {
+    return decide_gates(rule, {temporal, geographic, incomplete_draws, gain_percent});
+  }
+  void set_temporal(Model model, double Scores::* score, double value) {
+    for (FoldOutcome& fold : temporal) fold.models[model].scores.*score = value;
+  }
+
+  GateRule rule{1, {0.9, 1.1}, 3, 0.5};
+  std::vector<FoldOutcome> temporal;
+  std::vector<FoldOutcome> geographic;
+  int incomplete_draws = 0;
+  ByComparator<Interval> gain_percent;
+};
+
+using Names = std::vector<std::string>;
+using Spoilers = std::vector<std::pair<Names, std::function<void(Results&)>>>;
+
+Names unmet(const std::vector<Check>& checks) {
+  Names names;
+  for (const Check& check : checks) {
+    if (check.holds != true) names.push_back(check.name);
+  }
+  return names;
+}
+
+Scores& of_f(FoldOutcome& fold) { return fold.models[kF].scores; }
+
+TEST(FusionGates, PassOnGoodResultsAndAtTheirInclusiveLimits) {
+  Results results;
+  EXPECT_EQ(results.decide().candidate.size(), 11);
+  EXPECT_EQ(results.decide().replacement_passed, true);
+
+  results.set_temporal(kF, &Scores::deviance, 75);
+  results.set_temporal(kF, &Scores::absolute_residual, 50);
+  results.set_temporal(kF, &Scores::expected, 1020);
+  results.rule = {25, {1000.0 / 1020, 1000.0 / 1020}, 4, 0.5};
+  results.temporal[0].models[kDE].supported = false;
+  EXPECT_TRUE(results.decide().candidate_passed);
+  EXPECT_EQ(results.decide().replacement_passed, true);
+}
+
+// A pooled gain or O/E is an average of the years', so it cannot fail without one of them. The
+// interval's check includes the draws'.
+TEST(FusionGates, EachCandidateCheckFailsAlone) {
+  const Spoilers spoilers{
+      {{"pooled_gain", "annual_gain"}, [](auto& r) { r.rule.gain_percent = 10.1; }},
+      {{"annual_gain"}, [](auto& r) { of_f(r.temporal[1]).deviance = 99.1; }},
+      {{"all_draws_complete", "interval_above_zero"}, [](auto& r) { r.incomplete_draws = 1; }},
+      {{"interval_above_zero"}, [](auto& r) { r.gain_percent[kB].lower = 0; }},
+      {{"pooled_oe", "annual_oe"}, [](auto& r) { of_f(r.temporal[0]).expected = 1400; }},
+      {{"annual_oe"}, [](auto& r) { of_f(r.temporal[1]).expected = 1120; }},
+      {{"annual_oe"}, [](auto& r) { of_f(r.temporal[2]).expected = 900; }},
+      {{"geographic_gain"}, [](auto& r) { of_f(r.geographic[3]).deviance = 130; }},
+      {{"improving_regions"},
+       [](auto& r) { of_f(r.geographic[0]).deviance = of_f(r.geographic[1]).deviance = 100; }},
+      {{"absolute_error"}, [](auto& r) { of_f(r.temporal[0]).absolute_residual = 61; }},
+      {{"support"}, [](auto& r) { r.temporal[2].models[kF].supported = false; }},
+      {{"support"}, [](auto& r) { r.geographic[2].models[kF].supported = false; }},
+      {{"full_rank"}, [](auto& r) { r.temporal[0].models[kSmooth].full_rank = false; }},
+      {{"full_rank"}, [](auto& r) { r.geographic[1].models[kDE].full_rank = false; }},
+      {{"geographic_gain", "improving_regions", "support", "full_rank"},
+       [](auto& r) { r.geographic[1] = {FoldStatus::no_eligible_ratio}; }}};
+  for (const auto& [names, spoil] : spoilers) {
+    Results results;
+    spoil(results);
+    const Gates gates = results.decide();
+    EXPECT_EQ(unmet(gates.candidate), names);
+    EXPECT_FALSE(gates.candidate_passed);
+    EXPECT_EQ(gates.replacement_passed, std::nullopt);
+  }
+}
+
+TEST(FusionGates, EachReplacementCheckFailsAloneAndCLinearDecidesNothing) {
+  for (const Model model : {kLinear, kSmooth, kDE, kQ}) {
+    const Spoilers spoilers{
+        {{"excess_deviance"}, [=](auto& r) { r.gain_percent[model].lower = -0.5; }},
+        {{"absolute_error"},
+         [=](auto& r) { r.set_temporal(model, &Scores::absolute_residual, 44); }},
+        {{"calibration"}, [=](auto& r) { r.set_temporal(model, &Scores::expected, 995); }}};
+    for (const auto& [names, spoil] : spoilers) {
+      Results results;
+      spoil(results);
+      const Gates gates = results.decide();
+      EXPECT_THAT(unmet(gates.candidate), IsEmpty());
+      for (const Model other : kComparators) {
+        EXPECT_EQ(unmet(gates.replacement[other]), other == model ? names : Names{});
+      }
+      EXPECT_EQ(gates.replacement_passed, model == kLinear);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace panelboot::fusion
