@@ -289,9 +289,10 @@ def test_its_command_reproduces_it_on_other_ranks(either, panelboot, tmp_path):
 def test_a_partial_run_has_no_verdict(either, panelboot):
     either.run("--time-limit", "00:00:00", status=75)
     panelboot("report", either.out)
-    stated = verdict(read_page(either.out))
-    assert stated.text.startswith("No verdict yet")
-    assert "partial" in stated.marks()
+    page = read_page(either.out)
+    assert verdict(page).text.startswith("No verdict yet")
+    assert "partial" in verdict(page).marks()
+    assert not list(page.all("svg")), "there is nothing to draw yet"
 
 
 def test_fewer_draws_mark_the_intervals_as_diagnostic(either):

@@ -36,8 +36,9 @@ Json cutpoints_json(const FeatureScores& feature, const Cutpoints& cutpoints) {
 // The protocol of a study of one year, which reads what the model needs.
 Protocol protocol_of(const Json& model, int year) {
   Protocol protocol{cohort_rules_from(model), year, year};
-  for (const auto& [column, term] : model.at("controls").items())
+  for (const auto& [column, term] : model.at("controls").items()) {
     protocol.controls.push_back(column);
+  }
   if (const Json& history = model.at("history"); !history.is_null()) {
     const bool own = history.at("held_out") == name_of(HeldOutHistory::own);
     protocol.history = {history.at("years"), history.at("prior_count"),
@@ -78,8 +79,9 @@ Cutpoints cutpoints_of(const Json& model, const Panel& panel, std::size_t f,
           "{}: column {} has the vintage \"{}\" in {}, for which the model has no cutpoints of {}",
           file, feature.vintage, vintage, panel.protocol.last_year, feature.column));
     }
-    for (int j = 0; j < panel.protocol.bands.count - 1; ++j)
+    for (int j = 0; j < panel.protocol.bands.count - 1; ++j) {
       cutpoints.push_back(known[vintage].at(j));
+    }
   }
   return cutpoints;
 }

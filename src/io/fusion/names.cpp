@@ -33,8 +33,9 @@ Texts feature_terms(const BandRule& bands, const std::string& feature, Model mod
 
 Texts numbered(const std::string& prefix, int first, int last) {
   Texts names;
-  for (int number = first; number <= last; ++number)
+  for (int number = first; number <= last; ++number) {
     names.push_back(prefix + std::to_string(number));
+  }
   return names;
 }
 

@@ -143,8 +143,9 @@ void RecordLayout::transfer_fits(Row& row, std::size_t fold, FoldFits& fits) con
   const auto path = [&](Path& made) {
     made.fits.resize(ratios_.size());
     row.cell("lambda_max", made.lambda_max);
-    for (std::size_t i = 0; i < ratios_.size(); ++i)
+    for (std::size_t i = 0; i < ratios_.size(); ++i) {
       fit(ratios_[i], made.fits[i], i == 0 ? kB : kF);
+    }
   };
   fits.inner.resize(blocks_.size());
   row.group(columns.name, [&] {
@@ -155,8 +156,9 @@ void RecordLayout::transfer_fits(Row& row, std::size_t fold, FoldFits& fits) con
       fit(kModelNames[kSmooth], fits.smooth, kSmooth);
       fit(kModelNames[kQ], fits.pairs, kQ);
     });
-    for (std::size_t b = 0; b < blocks_.size(); ++b)
+    for (std::size_t b = 0; b < blocks_.size(); ++b) {
       row.group(blocks_[b], [&] { path(fits.inner[b]); });
+    }
   });
 }
 

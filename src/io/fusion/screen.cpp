@@ -15,6 +15,22 @@
 namespace panelboot::fusion {
 namespace {
 
+std::string resampling_line(const std::string& name, const Json& of) {
+  std::string line = fmt::format("{}: {} of {} complete, {} failed", name, of["complete"].dump(),
+                                 of["planned"].dump(), of["failed"].size());
+  if (of.contains("failed_probability")) {
+    line += fmt::format(" (probability {})", brief(of["failed_probability"]));
+  }
+  if (of["missing"] > 0) line += "; partial";
+  if (of["diagnostic"] == true) line += "; diagnostic";
+  if (name != "bootstrap") line += "; supplementary";
+  const Json& range = at(of, "monte_carlo", "gain_percent", name_of(kB), "lower");
+  if (std::isnan(number(at(range, 1)))) return line + '\n';
+  return fmt::format(
+      "{}\n  With endless draws, the lower end against B would lie {}.\n", line,
+      std::isnan(number(range[0])) ? "below " + brief(range[1]) : "from " + brief(range));
+}
+
 std::string models_table(const Json& summary) {
   std::vector<std::string> resamplings;
   std::string text = fmt::format("{:<9}{:>12}{:>7}{:>11}{:>13}", "model", "deviance", "O/E",
@@ -36,21 +52,7 @@ std::string models_table(const Json& summary) {
     }
   }
   text += "\n\n";
-  for (const std::string& name : resamplings) {
-    const Json& of = summary[name];
-    text += fmt::format("{}: {} of {} complete, {} failed", name, of["complete"].dump(),
-                        of["planned"].dump(), of["failed"].size());
-    if (of.contains("failed_probability")) {
-      text += fmt::format(" (probability {})", brief(of["failed_probability"]));
-    }
-    if (of["diagnostic"] == true) text += "; diagnostic";
-    if (name != "bootstrap") text += "; supplementary";
-    if (of.contains("monte_carlo")) {
-      text += "; with endless draws the lower end against B would lie in " +
-              brief(of["monte_carlo"]["gain_percent"]["B"]["lower"]);
-    }
-    text += '\n';
-  }
+  for (const std::string& name : resamplings) text += resampling_line(name, summary[name]);
   return text;
 }
 

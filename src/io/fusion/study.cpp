@@ -64,8 +64,9 @@ class FusionStudy : public Study {
     plan.stages.push_back(resample_stage(
         "replicates",
         random_resamples(protocol.bootstrap.seed, panel_.regions, extent.replicates)));
-    if (extent.exact)
+    if (extent.exact) {
       plan.stages.push_back(resample_stage("exact", distinct_resamples(panel_.regions)));
+    }
     plan.datasets["labels/models"] = Texts(kModelNames.begin(), kModelNames.end());
     Texts features;
     for (const Feature& feature : protocol.features) features.push_back(feature.column);

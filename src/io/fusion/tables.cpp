@@ -26,8 +26,9 @@ Table scores_table(const Json& summary) {
   };
   for (const char* scheme : kSchemes) {
     add(scheme, "pooled", summary[scheme]["pooled"]);
-    for (const auto& [name, fold] : summary[scheme]["folds"].items())
+    for (const auto& [name, fold] : summary[scheme]["folds"].items()) {
       add(scheme, name, fold["models"]);
+    }
   }
   return table;
 }
@@ -136,8 +137,9 @@ std::map<std::string, Table> summary_tables(const Protocol& protocol, const Json
 Table predictions_table(const Panel& panel, const Cohort& cohort, const PointFolds& folds) {
   Table table{{"scheme", "code", "name", "region", "year", "exposure", "observed"}};
   for (const Model model : kModels) table.columns.push_back("expected_" + name_of(model));
-  for (const PointFold& fold : folds.temporal)
+  for (const PointFold& fold : folds.temporal) {
     add_predictions(table, panel, cohort, "temporal", fold);
+  }
   for (const PointFold& fold : folds.geographic) {
     add_predictions(table, panel, cohort, "geographic", fold);
   }

@@ -47,8 +47,9 @@ std::vector<Tick> decade_ticks(Interval decades) {
   for (int decade = std::floor(decades.lower); decade <= decades.upper; ++decade) {
     for (const double multiple : multiples) {
       const double value = multiple * std::pow(10, decade);
-      if (decade % step == 0 && decades.contains(std::log10(value)))
+      if (decade % step == 0 && decades.contains(std::log10(value))) {
         ticks.push_back({value, plain(value)});
+      }
     }
   }
   return ticks;

@@ -36,8 +36,9 @@ std::string outline(Shape shape, const std::vector<Point>& points) {
     if (shape == Shape::line || shape == Shape::hairline) {
       text += fmt::format("{}{} {}", follows ? 'L' : 'M', x, y);
     } else if (shape == Shape::box) {
-      if (follows)
+      if (follows) {
         text += fmt::format("M{} {}H{:.0f}V{:.0f}H{}z", x, y, points[0].x, points[0].y, x);
+      }
     } else if (marked.emplace(x / 6, y / 6).second) {  // one that another hides only adds bytes
       text += fmt::format("M{} {}h.1", x, y);
     }
@@ -73,8 +74,9 @@ void Chart::draw(Pen pen, const std::vector<Point>& points) {
   const std::string more = outline(pen.shape, placed);
   if (more.empty()) return;
   const Html look = classes(pen);
-  if (paths_.empty() || paths_.back().first.source() != look.source())
+  if (paths_.empty() || paths_.back().first.source() != look.source()) {
     paths_.emplace_back(look, "");
+  }
   paths_.back().second += more;
 }
 

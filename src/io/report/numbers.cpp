@@ -52,8 +52,9 @@ std::string between(Interval interval, int decimals) {
 }
 
 std::string open_range(Interval range, int decimals) {
-  if (std::isnan(range.lower))
+  if (std::isnan(range.lower)) {
     return std::isnan(range.upper) ? "anywhere" : "below " + fixed(range.upper, decimals);
+  }
   return std::isnan(range.upper) ? "above " + fixed(range.lower, decimals)
                                  : "from " + between(range, decimals);
 }

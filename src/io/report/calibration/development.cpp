@@ -8,8 +8,9 @@ Html remarks(Value fit) {
   Row all;
   const std::string status = fit["status"].text();
   if (status == "missing") return mark("partial") + "not yet computed";
-  if (status == "failed")
+  if (status == "failed") {
     all.push_back(R"(<b class="no">disqualified</b>: )"_html + fit["cause"].text());
+  }
   if (status == "not assessed") all.emplace_back("not assessed: " + fit["cause"].text());
   if (fit["within_tolerance"].is_true()) {
     all.push_back(fit["selected"].is_true() ? R"(<b class="yes">✓ chosen</b>)"_html

@@ -42,11 +42,12 @@ Html valid(Value gates) {
 }
 
 Html gates_table(Value summary, const Html& marks) {
-  const Html not_passed =
-      summary["assessed"].is_true() ? R"(<b class="no">not passed</b>)"_html : "not assessed";
+  const bool assessed = summary["assessed"].is_true();
+  const Html not_passed = assessed ? R"(<b class="no">not passed</b>)"_html : "not assessed";
   std::vector<Row> rows;
   for (const auto& [scope, gates] : summary["gates"].members()) {
-    const Html lacking = listed(gates["not_computed"].texts());
+    // Before the assessment, every scope lacks the same long list.
+    const Html lacking = assessed ? listed(gates["not_computed"].texts()) : Html();
     const Html passed =
         gates["passed"].is_true() ? R"(<b class="yes">passed</b>)"_html : not_passed;
     rows.push_back({markup("<b>{}</b> <small>{}, {}</small>", scope,
@@ -72,8 +73,9 @@ Html headline(Value summary, bool partial) {
   }
   const auto scopes = summary["gates"].members();
   int passed = 0;
-  for (const auto& [scope, gates] : std::span(scopes).subspan(1))
+  for (const auto& [scope, gates] : std::span(scopes).subspan(1)) {
     passed += gates["passed"].is_true();
+  }
   return markup("{} overall; {} of {} passed",
                 scopes.front().second["passed"].is_true() ? "Passed" : "Not passed", whole(passed),
                 counted(scopes.size() - 1, "region"));
@@ -123,8 +125,9 @@ Html shortfalls(Value summary) {
 bool is_partial(Value summary) {
   bool missing = false;
   for (const auto& [structure, families] : summary["candidates"].members()) {
-    for (const auto& [family, fit] : families.members())
+    for (const auto& [family, fit] : families.members()) {
       missing |= fit["status"].text() == "missing";
+    }
   }
   if (!summary["selected"].exists()) return missing;
   missing |= summary["without_years"].exists() && !summary["without_years"]["converged"].exists();
@@ -156,7 +159,7 @@ Page calibration_page(Value summary, const Table& predictions) {
                         summary["assessment_year"].text()),
       .headline = headline(summary, partial) + marks,
       .verdict = finding(summary) + (assessed ? shortfalls(summary) + caveats(summary) : Html()),
-      .gates = gates_table(summary, marks),
+      .gates = partial && !summary["selected"].exists() ? Html() : gates_table(summary, marks),
       .sections = {{"Candidates and the choice", candidates(summary)},
                    {"Observed against expected", ratios + area_charts(predictions)},
                    {"Dispersion", dispersion(summary)},

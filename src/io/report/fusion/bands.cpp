@@ -141,6 +141,9 @@ Html band_charts(Value summary, const Resampling& resampling, const std::string&
 }
 
 Html band_effects(Value summary, const Resampling& resampling) {
+  if (!last_fold(summary)["effects"].exists() && resampling.of["complete"].number() == 0) {
+    return paragraph("The last fold has no fit to show, and no replicate is complete.");
+  }
   const Value support = summary["protocol"]["support"];
   Html content = paragraph(markup(
       "These are from the {} fold, whose F is the frozen model. A rate ratio of 1.10 means a rate "

@@ -46,8 +46,9 @@ std::size_t commonest(const std::vector<double>& amounts) {
 Html in_words(const Resampling& resampling, const std::vector<double>& amounts, const auto& name) {
   Row parts;
   for (std::size_t i = 0; i < amounts.size(); ++i) {
-    if (amounts[i] > 0)
+    if (amounts[i] > 0) {
       parts.push_back(markup("{} with {}", resampling.amount(amounts[i]), name(i)));
+    }
   }
   return "Replicates: " + listed(parts) + ".";
 }
@@ -64,8 +65,7 @@ Html story(Value summary, const Resampling& resampling) {
   }
   text += markup(
       "<b>{} of {} replicates keep none</b>: they select ratio 1. In <b>{}</b>, eligibility "
-      "changed "
-      "the choice; in the other {}, the inner deviance decided.",
+      "changed the choice; in the other {}, the inner deviance decided.",
       resampling.amount(selected.front()), resampling.exact() ? "the" : whole(sum(selected)),
       resampling.amount(limited), resampling.amount(sum(selected) - limited));
   if (resampling.exact()) return paragraph(text);
@@ -112,7 +112,6 @@ Html band_counts(const Resampling& resampling) {
   Html figures;
   for (const auto& [feature, counts] : resampling.of["band_counts"].members()) {
     const std::vector<double> heights = counts.numbers();
-
     figures += figure(
         markup("{}: most often {}{}", feature, bands(commonest(heights)), resampling.marks()),
         bars(numbered_axis("Bands left after merging", heights.size()),

@@ -12,10 +12,10 @@ constexpr auto kGainAxis = "F's gain, % of the other model's deviance (right of 
 Html described(const std::string& model) {
   static const std::map<std::string, const char*> words{{"B", "the baseline"},
                                                         {"C-linear", "B plus a straight line"},
-                                                        {"C-smooth", "B plus  a smooth curve"},
-                                                        {"DE", "B plus  every band"},
-                                                        {"Q", "B plus  fixed pairs of bands"},
-                                                        {"F", "B plus  merged bands"}};
+                                                        {"C-smooth", "B plus a smooth curve"},
+                                                        {"DE", "B plus every band"},
+                                                        {"Q", "B plus fixed pairs of bands"},
+                                                        {"F", "B plus merged bands"}};
   return glossed(markup("<b>{}</b>", model), words.at(model));
 }
 
@@ -126,6 +126,10 @@ Html held_out_history(Value summary) {
 }
 
 Html gain_forest(Value summary, const Resampling& resampling) {
+  if (!summary["temporal"]["gain_percent"]["B"].exists() &&
+      resampling.of["complete"].number() == 0) {
+    return paragraph("There is no pooled gain to show, and no replicate is complete.");
+  }
   std::vector<Estimate> gains;
   for (const auto& [model, gain] : summary["temporal"]["gain_percent"].members()) {
     gains.push_back(

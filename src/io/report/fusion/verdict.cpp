@@ -71,8 +71,7 @@ Html gate_tables(Value summary) {
       checks_table(gates["candidate"]),
       "B is the baseline. F adds bands of each feature, with neighbouring bands merged where the "
       "training data do not separate them. Deviance is the error in predicting held-out counts, "
-      "and "
-      "a gain is the share of it that F saves. " +
+      "and a gain is the share of it that F saves. " +
           held_out_history(summary));
   Html reported;
   for (const auto& [model, gate] : gates["replacement"]["against"].members()) {
@@ -111,10 +110,11 @@ Html finding(Value summary) {
     text += markup(". The {}% interval of its gain runs from {}% to {}%",
                    plain(100 * draws["level"].number()), plain(interval.lower, 3),
                    plain(interval.upper, 3));
-    if (!interval.contains(gain))
+    if (!interval.contains(gain)) {
       text +=
           " (each resample is tuned afresh on fewer distinct areas, so the estimate can lie "
           "outside it)";
+    }
   }
   return text + ".";
 }
@@ -129,8 +129,7 @@ Html standing(Value gates) {
   }
   if (!gates["candidate"]["passed"].is_true()) {
     return paragraph(markup("F meets {} of the {} candidate checks and needs them all, so the "
-                            "replacement gates are "
-                            "not assessed.",
+                            "replacement gates are not assessed.",
                             whole(met), whole(checks.size()))) +
            bullets(unmet);
   }
@@ -155,6 +154,9 @@ int folds_that_are(Value summary, const std::string& status) {
 }
 
 Html supplement(Value summary, const Resampling& resampling) {
+  if (resampling.of["complete"].number() == 0) {
+    return paragraph(resampling.marks() + "None is complete.");
+  }
   Html content = gain_forest(summary, resampling);
   for (const auto& [feature, intervals] : resampling.of["effects"].members()) {
     content += subsection(feature, band_charts(summary, resampling, feature));
@@ -173,22 +175,23 @@ Page fusion_page(Value summary) {
   const int missing = folds_that_are(summary, "missing");
   const bool partial = registered.partial() || missing > 0;
 
-  Page page{.subject = markup("Fusion study of {} in {} and {}, {} to {}; assessed on {}",
-                              protocol["columns"]["count"].text(),
-                              counted(summary["areas"].number(), "area"),
-                              counted(summary["regions"].items().size(), "region"),
-                              protocol["years"]["first"].text(), protocol["years"]["last"].text(),
-                              listed(protocol["assessment_years"].texts())),
-            .headline = headline(gates, partial),
-            .verdict = paragraph(finding(summary)) + standing(gates) + caveats(summary),
-            .gates = gate_tables(summary),
-            .sections = {
-                {"F against the others", gain_forest(summary, registered) + gains_by_fold(summary)},
-                {"Rates by band", band_effects(summary, registered)},
-                {"Why the replicates chose as they did", replicate_choices(summary, registered)},
-                {"Tuning", tuning_curves(summary)},
-                {"All six models", model_scores(summary)},
-                {"Failures and rank problems", fusion_problems(summary)}}};
+  Page page{
+      .subject = markup(
+          "Fusion study of {} in {} and {}, {} to {}; assessed on {}",
+          protocol["columns"]["count"].text(), counted(summary["areas"].number(), "area"),
+          counted(summary["regions"].items().size(), "region"), protocol["years"]["first"].text(),
+          protocol["years"]["last"].text(), listed(protocol["assessment_years"].texts())),
+      .headline = headline(gates, partial),
+      .verdict =
+          paragraph(finding(summary)) + (partial ? Html() : standing(gates)) + caveats(summary),
+      .gates = gate_tables(summary),
+      .sections = {
+          {"F against the others", gain_forest(summary, registered) + gains_by_fold(summary)},
+          {"Rates by band", band_effects(summary, registered)},
+          {"Why the replicates chose as they did", replicate_choices(summary, registered)},
+          {"Tuning", tuning_curves(summary)},
+          {"All six models", model_scores(summary)},
+          {"Failures and rank problems", fusion_problems(summary)}}};
   if (!partial) page.passed = gates["candidate"]["passed"].is_true();
   if (missing > 0) {
     page.verdict += paragraph(mark("partial") + "Not yet computed: " + counted(missing, "fold") +
