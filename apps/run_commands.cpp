@@ -102,10 +102,10 @@ Action declare_replay(CLI::App& command) {
   add_directory(command, *directory);
   const auto* index =
       command.add_option("--replicate", "Counted from 0")->required()->type_name("I");
-  const auto* stage = command.add_option("--stage", "The kind of record that I counts")
-                          ->check(CLI::IsMember({"replicates", "exact", "point", "without_years",
-                                                 "sensitivity", "moran"}))
-                          ->default_str("replicates");
+  const auto* stage =
+      command.add_option("--stage", "What I counts: exact, point, or another row of status")
+          ->type_name("NAME")
+          ->default_str("replicates");
   return
       [=] { return replay_task(*directory, stage->as<std::string>(), index->as<std::int64_t>()); };
 }

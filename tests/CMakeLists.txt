@@ -17,6 +17,7 @@ if(PANELBOOT_ARCH)
   target_compile_options(core_tests PRIVATE -march=${PANELBOOT_ARCH})
 endif()
 panelboot_tests(io)
+panelboot_tests(mpi)
 
 add_executable(toy end_to_end/toy.cpp)
 target_link_libraries(toy PRIVATE panelboot::panelboot)

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iterator>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "core/draws/generator.hpp"
 #include "core/input_error.hpp"
@@ -18,8 +19,22 @@
 namespace panelboot {
 namespace {
 
-void require(bool holds, const char* rule) {
+void require(bool holds, std::string_view rule) {
   if (!holds) throw InputError(fmt::format("bootstrap: {}", rule));
+}
+
+void check_arguments(const Statistic& statistic, const BootstrapRun& run) {
+  require(statistic.clusters > 0, "`clusters` must be at least 1");
+  require(!statistic.names.empty() && statistic.compute, "`names` and `compute` are needed");
+  std::set<std::string> names{"replicate", "padding"};
+  names.insert(kTrailerColumns.begin(), kTrailerColumns.end());
+  for (const auto& name : statistic.names) {
+    require(names.insert(name).second,
+            fmt::format("the name \"{}\" is given twice, or is a column of ours", name));
+  }
+  require(run.replicates > 0 && run.replicates <= kMaxReplicates,
+          "`replicates` must be from 1 to a million");
+  require(run.level > 0 && run.level < 1, "`level` must lie between 0 and 1");
 }
 
 std::string fingerprint(const Texts& texts) { return sha256(Json(texts).dump()); }
@@ -50,11 +65,7 @@ class StatisticJob : public Job {
       : statistic_(statistic), run_(run) {}
 
   Plan plan(const Extent& archived) override {
-    require(statistic_.clusters > 0, "`clusters` must be at least 1");
-    require(!statistic_.names.empty() && statistic_.compute, "`names` and `compute` are needed");
-    require(run_.replicates > 0 && run_.replicates <= kMaxReplicates,
-            "`replicates` must be from 1 to a million");
-    require(run_.level > 0 && run_.level < 1, "`level` must lie between 0 and 1");
+    check_arguments(statistic_, run_);
     const auto count = std::max<std::int64_t>(run_.replicates, archived.replicates);
     Stage draws{.name = "replicates",
                 .inputs = generator_states(run_.seed, statistic_.clusters, count),
@@ -122,8 +133,8 @@ class StatisticJob : public Job {
   Identity identity() {
     if (point_.empty()) {
       point_.assign(statistic_.names.size(), kMissing);
-      if (evaluate(std::vector(statistic_.clusters, 1), point_))
-        std::ranges::fill(point_, kMissing);
+      const auto failure = evaluate(std::vector(statistic_.clusters, 1), point_);
+      if (failure) std::ranges::fill(point_, kMissing);
     }
     return {{"statistic",
              sha256(fmt::format("{} {} {} {}", statistic_.clusters, fingerprint(statistic_.names),

@@ -1,11 +1,17 @@
+// The commands that read a run and change nothing.
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "core/input_error.hpp"
+#include "core/missing.hpp"
 #include "io/json.hpp"
 #include "run/commands.hpp"
 #include "run/exit_status.hpp"
+#include "run/study_job.hpp"
 #include "run/tally.hpp"
 
 namespace panelboot {
@@ -38,7 +44,7 @@ Json status_json(const Archive& archive) {
 }
 
 std::string status_table(const Archive& archive) {
-  constexpr auto row = "{:<12}{:>10}{:>10}{:>10}{:>10}\n";
+  constexpr auto row = "{:<14}{:>10}{:>10}{:>10}{:>10}\n";
   auto table = fmt::format(row, "", "planned", "complete", "failed", "missing");
   std::string notes;
   for (const auto& stage : archive.layout().stages) {
@@ -77,8 +83,9 @@ int verify_run(const std::filesystem::path& directory) {
     const auto found = tally(archive, stage);
     std::cout << fmt::format("{}: {} of {} archived and sound\n", stage.name,
                              found.complete + found.failed, found.planned);
-    if (!found.damaged.empty())
+    if (!found.damaged.empty()) {
       fault(stage.name + " " + list_tasks(found.damaged), "torn or damaged");
+    }
     unfinished |= found.missing() > 0;
   }
 
@@ -100,6 +107,39 @@ int verify_run(const std::filesystem::path& directory) {
   }
   if (!sound) std::cout << "Running the run's command again puts this right.\n";
   return sound ? kDone : kError;
+}
+
+int replay_task(const std::filesystem::path& directory, const std::string& stage,
+                std::int64_t replicate) {
+  const Archive archive(existing_archive(directory), Archive::Access::read);
+  if (archive.tasks(stage) == 0) {
+    Texts stages;
+    for (const auto& each : archive.layout().stages) stages.push_back(each.name);
+    throw InputError(fmt::format("{} has no {} records; --stage can be {}", directory.string(),
+                                 stage, fmt::join(stages, ", ")));
+  }
+  const auto& layout = archive.stage(stage);
+  if (replicate < 0 || replicate >= layout.planned()) {
+    throw InputError(fmt::format("{} has {} 0 to {}, not {}", directory.string(), stage,
+                                 layout.planned() - 1, replicate));
+  }
+  const auto registration = archived_registration(archive);
+  archive.require_identity(registration.identity);
+
+  const auto task = replicate / layout.batch;
+  std::vector values(layout.values, kMissing);
+  const auto failure = registration.study->compute(stage, task, archive, values);
+  std::cout << registration.study->describe(stage, replicate, values);
+  if (failure) std::cout << fmt::format("Failed: {}.\n", layout.causes.at(*failure));
+
+  std::vector<double> archived(layout.values);
+  if (archive.read(stage, task, archived) == Status::missing) {
+    std::cout << "The archive has no sound record of it to compare with.\n";
+    return kDone;
+  }
+  const bool same = same_bits(values, archived) && failure == archive.failure(stage, task);
+  std::cout << (same ? "It matches the archive, bit for bit.\n" : "It DIFFERS from the archive.\n");
+  return same ? kDone : kError;
 }
 
 }  // namespace panelboot

@@ -38,9 +38,10 @@ class Run {
     world_.together([&] {
       if (!world_.root()) join(plan);
     });
-    for (const auto& stage : archive_->layout().stages) {
+    const auto& stages = archive_->layout().stages;
+    for (const auto& stage : stages) {
       if (!run_stage(stage)) return false;
-      if (&stage == archive_->layout().stages.data()) on_root([&] { freeze(); });
+      if (stage.name == stages.front().name) on_root([&] { freeze(); });
     }
     on_root([&] { directory_->publish(*archive_, job_.conclude(*archive_)); });
     log(fmt::format("finished in {:.2f} s", Seconds(Clock::now() - start_).count()));
@@ -105,9 +106,7 @@ class Run {
       for (std::int64_t task = 0; task < stage.tasks; ++task) {
         const auto state = task < before ? earlier->state(stage.name, task) : RowState::unwritten;
         if (state == RowState::damaged) damaged.push_back(task);
-        if (!finished(state) || !finished(archive_->state(stage.name, task))) {
-          pending.push_back(task);
-        }
+        if (!finished(state)) pending.push_back(task);
       }
       if (!damaged.empty()) {
         tell(fmt::format("{}: torn or damaged, and computed again: {}", stage.name,

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "core/input_error.hpp"
-#include "core/missing.hpp"
 #include "io/report/report.hpp"
 #include "run/exit_status.hpp"
 
@@ -69,6 +68,17 @@ Extent requested_extent(const StudyRequest& request, const Registration& registr
   return {request.replicates.value_or(registration.registered_replicates), request.exact};
 }
 
+Registration archived_registration(const Archive& archive) {
+  if (!archive.layout().identity.contains("protocol")) {
+    throw InputError(fmt::format(
+        "{} holds no study: it was made through the library. Run the program that made it instead.",
+        archive.path().string()));
+  }
+  auto registration = restore_registration(archive.datasets());
+  archive.require_columns(registration.study->plan(archive.extent()));
+  return registration;
+}
+
 Outputs study_outputs(Findings findings, Files frozen) {
   auto files = std::move(frozen);
   files[kSummaryName] = findings.summary.dump(2) + "\n";
@@ -97,7 +107,7 @@ int report_run(const std::filesystem::path& directory, bool lock) {
   const auto path = existing_archive(directory);
   const RunDirectory held(directory, lock);
   Archive archive(path, Archive::Access::write);
-  const auto registration = restore_registration(archive.datasets());
+  const auto registration = archived_registration(archive);
   archive.absorb_finished();
   auto frozen = frozen_files(registration, archive);
   held.write(frozen);
@@ -106,36 +116,6 @@ int report_run(const std::filesystem::path& directory, bool lock) {
   held.publish(archive, study_outputs(std::move(findings), std::move(frozen)));
   std::cout << digest;
   return kDone;
-}
-
-int replay_task(const std::filesystem::path& directory, const std::string& stage,
-                std::int64_t replicate) {
-  const Archive archive(existing_archive(directory), Archive::Access::read);
-  if (archive.tasks(stage) == 0) {
-    throw InputError(fmt::format("{} has no {} records", directory.string(), stage));
-  }
-  const auto& layout = archive.stage(stage);
-  if (replicate < 0 || replicate >= layout.planned()) {
-    throw InputError(fmt::format("{} has {} 0 to {}, not {}", directory.string(), stage,
-                                 layout.planned() - 1, replicate));
-  }
-  const auto registration = restore_registration(archive.datasets());
-  archive.require_identity(registration.identity);
-
-  const auto task = replicate / layout.batch;
-  std::vector values(layout.values, kMissing);
-  const auto failure = registration.study->compute(stage, task, archive, values);
-  std::cout << registration.study->describe(stage, replicate, values);
-  if (failure) std::cout << fmt::format("Failed: {}.\n", layout.causes.at(*failure));
-
-  std::vector<double> archived(layout.values);
-  if (archive.read(stage, task, archived) == Status::missing) {
-    std::cout << "The archive has no sound record of it to compare with.\n";
-    return kDone;
-  }
-  const bool same = same_bits(values, archived) && failure == archive.failure(stage, task);
-  std::cout << (same ? "It matches the archive, bit for bit.\n" : "It DIFFERS from the archive.\n");
-  return same ? kDone : kError;
 }
 
 }  // namespace panelboot

@@ -9,6 +9,9 @@ namespace panelboot {
 
 Extent requested_extent(const StudyRequest& request, const Registration& registration);
 
+// Throws InputError unless the archive is a study's, and this build can read its records.
+Registration archived_registration(const Archive& archive);
+
 // Every file of a run but the archive and the manifest.
 Outputs study_outputs(Findings findings, Files frozen);
 

@@ -1,5 +1,6 @@
 """Resuming, growing and inspecting a run of the registered fusion study."""
 
+import ctypes.util
 import hashlib
 import json
 import platform
@@ -83,12 +84,14 @@ def test_a_time_limit_and_a_partial_report(panelboot, run, fusion_run, contents,
 
 
 def test_growth_keeps_the_registered_draws(run, fusion_run, out, contents, tmp_path):
-    run(out, "--replicates", 300)
-    assert computed(out) == 101
+    grown = run(out, "--replicates", 1999, prefix=["time", "-f", "%M"])
+    assert computed(out) == 1800
+    peak_memory = int(grown.stderr.split()[-1]) * 1024
+    assert peak_memory < (out / "results.h5").stat().st_size  # so the records are not held
     assert records(out)[:199].tobytes() == records(fusion_run).tobytes()
     for part in ("bootstrap", "gates"):
         assert summary(out)[part] == summary(fusion_run)[part]
-    run(tmp_path / "fresh", "--replicates", 300, ranks=2)
+    run(tmp_path / "fresh", "--replicates", 1999, ranks=2)
     assert contents(out) == contents(tmp_path / "fresh")
     run(out, "--replicates", 10)
     assert contents(out) == contents(tmp_path / "fresh")
@@ -150,7 +153,14 @@ def test_replay_shows_every_fit_and_changes_nothing(panelboot, out, contents):
     assert shown.count("Fold ") == len(summary(out)["protocol"]["assessment_years"])
     assert shown.endswith("It matches the archive, bit for bit.\n")
     assert "0 to 198, not 199" in panelboot("replay", out, "--replicate", 199, status=2).stderr
+    refusal = panelboot("replay", out, "--replicate", 0, "--stage", "exact", status=2).stderr
+    assert "--stage can be point, replicates" in refusal
     assert contents(out) == before
+
+
+def test_only_a_study_can_be_reported_or_replayed(panelboot, toy_run):
+    assert "holds no study" in panelboot("report", toy_run, status=2).stderr
+    assert "holds no study" in panelboot("replay", toy_run, "--replicate", 0, status=2).stderr
 
 
 def test_the_manifest_and_report(panelboot, fusion_run, out, contents):
@@ -192,6 +202,29 @@ def test_the_documented_readers(root, fusion_run, language, program):
     assert numbers == pytest.approx(2 * interval, abs=1e-5)
 
 
+def test_the_documented_checksums(fusion_run):
+    """Archives outlive builds, so this may change only with the format."""
+    if not (library := ctypes.util.find_library("xxhash")):
+        pytest.skip("needs libxxhash")
+    signature = ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_char_p, ctypes.c_size_t, ctypes.c_uint64)
+    function = signature(("XXH3_64bits_withSeed", ctypes.CDLL(library)))
+
+    def xxh3(data, seed=0):
+        return function(data, len(data), seed)
+
+    with h5py.File(fusion_run / "results.h5") as archive:
+        parts = zip(archive["run/identity_parts"], archive["run/identity"], strict=True)
+        seed = xxh3(b"".join(b"%s=%s\n" % part for part in parts) + b"replicates")
+    for task, row in enumerate(records(fusion_run)):
+        assert divmod(xxh3(row[:-2].tobytes(), seed + task), 2**32) == tuple(row[-2:])
+
+    data = (fusion_run / "results.h5").read_bytes()
+    title, *lines = data[:4096].rstrip(b"\0").decode().splitlines()
+    fields = dict(line.split() for line in lines)
+    assert (title, fields["format"], int(fields["bytes"])) == ("panelboot archive", "1", len(data))
+    assert xxh3(data[4096 : int(fields["sealed"])]) == int(fields["checksum"], 16)
+
+
 def test_h5dump_reads_every_dataset(fusion_run):
     subprocess.run(["h5dump", "-b", "-o", "/dev/null", fusion_run / "results.h5"], check=True)
 
@@ -204,6 +237,7 @@ def test_help_and_usage(panelboot, tmp_path):
         assert f"panelboot {command} " in panelboot(command, "--help").stdout.split("Example")[1]
         assert "required" in panelboot(command, status=2).stderr
     assert panelboot("run", ranks=3, status=2).stderr.count("required") == 1
+    assert "1h is not HH:MM:SS" in panelboot("run", "--time-limit", "1h", status=2).stderr
     assert "has no results.h5" in panelboot("status", tmp_path, status=2).stderr
 
 

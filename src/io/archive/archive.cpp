@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "core/input_error.hpp"
 #include "core/missing.hpp"
+#include "io/text.hpp"
 
 namespace panelboot {
 namespace {
@@ -47,6 +47,7 @@ Archive::Archive(const std::filesystem::path& path, Access access)
 }
 
 void Archive::create(const std::filesystem::path& path, const Plan& plan, const Archive* earlier) {
+  if (earlier) earlier->require_columns(plan);
   write_layout(path, plan);
   Archive archive(path, Access::write);
   archive.write_results({});
@@ -59,13 +60,29 @@ void Archive::create(const std::filesystem::path& path, const Plan& plan, const 
 void Archive::keep_finished(const Archive& earlier, const StageLayout& stage) {
   for (std::int64_t task = 0; task < stage.tasks; ++task) {
     if (!finished(earlier.load(stage, task))) continue;
-    if (task >= tasks(stage.name) || this->stage(stage.name).values != stage.values) {
-      throw InputError(fmt::format("{} has {} records that this version has no place for",
-                                   earlier.file_.path().string(), stage.name));
+    if (task >= tasks(stage.name) ||
+        !same_bits(input(stage.name, task), earlier.input(stage.name, task))) {
+      throw earlier.from_another_version(stage.name);
     }
-    // The last batch of a smaller plan may have been a shorter one.
-    if (!same_bits(input(stage.name, task), earlier.input(stage.name, task))) continue;
     store(this->stage(stage.name), task, earlier.loaded_, failure_of(earlier.loaded_));
+  }
+}
+
+InputError Archive::from_another_version(const std::string& stage) const {
+  return InputError{fmt::format(
+      "{} was made by panelboot {}, whose {} records are not those of this build. It is left as "
+      "it is.",
+      path().string(), layout_.version, stage)};
+}
+
+void Archive::require_columns(const Plan& plan) const {
+  for (const auto& stage : plan.stages) {
+    if (tasks(stage.name) == 0) continue;
+    // Columns can hold names from the panel, whose case is no part of the identity.
+    const auto columns = read_columns(*hdf5_, this->stage(stage.name));
+    if (!std::ranges::equal(columns, stage.columns, {}, fold, fold)) {
+      throw from_another_version(stage.name);
+    }
   }
 }
 
@@ -78,7 +95,7 @@ void Archive::require_identity(const Identity& identity) const {
   throw InputError(fmt::format(
       "{} was made with a different {}. It is left as it is: go back to what it was made with, or "
       "choose another directory.",
-      file_.path().string(), fmt::join(changed, " and ")));
+      path().string(), fmt::join(changed, " and ")));
 }
 
 std::int64_t Archive::tasks(const std::string& stage) const {
@@ -195,8 +212,8 @@ void Archive::sync() {
 }
 
 void Archive::reopen() {
-  File opened(file_.path(), flags_);
-  if (file_.replaced()) throw std::runtime_error(file_.path().string() + " was replaced meanwhile");
+  File opened(path(), flags_);
+  if (file_.replaced()) throw std::runtime_error(path().string() + " was replaced meanwhile");
   file_ = std::move(opened);
 }
 

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "core/input_error.hpp"
 #include "io/archive/file.hpp"
 #include "io/archive/layout.hpp"
 #include "io/archive/records.hpp"
@@ -18,10 +19,6 @@
 #include "io/sha256.hpp"
 
 namespace panelboot {
-
-inline bool finished(RowState state) {
-  return state == RowState::complete || state == RowState::failed;
-}
 
 // A results.h5. HDF5 only lays the file out: records are read and written in place, each in pages
 // of its own, so that any number of processes can write and any of them can be killed.
@@ -35,10 +32,13 @@ class Archive : public Records {
   // Writes and syncs a new archive that has every finished record of `earlier`, if there is one.
   static void create(const std::filesystem::path& path, const Plan& plan, const Archive* earlier);
 
+  const std::filesystem::path& path() const { return file_.path(); }
   const Layout& layout() const { return layout_; }
   Datasets datasets() const { return read_datasets(*hdf5_); }
   // Throws InputError, naming each part of the archive's identity that `identity` does not match.
   void require_identity(const Identity& identity) const;
+  // Throws InputError if the plan, as another version's may, gives a record's cells other meanings.
+  void require_columns(const Plan& plan) const;
 
   Extent extent() const override { return layout_.extent; }
   std::int64_t tasks(const std::string& stage) const override;
@@ -74,6 +74,7 @@ class Archive : public Records {
   RowState load(const StageLayout& stage, std::int64_t task) const;
   void store(const StageLayout& stage, std::int64_t task, std::span<double> row, Failure failure);
   void keep_finished(const Archive& earlier, const StageLayout& stage);
+  InputError from_another_version(const std::string& stage) const;
   void hash_up_to(std::uint64_t end);
 
   int flags_;

@@ -119,7 +119,7 @@ void write_layout(const std::filesystem::path& path, const Plan& plan) {
 }
 
 Layout read_layout(const Hdf5File& file) {
-  Layout layout;
+  Layout layout{.version = file.texts("run/version")[0]};
   const auto parts = file.texts("run/identity_parts");
   const auto values = file.texts("run/identity");
   for (std::size_t i = 0; i < parts.size(); ++i) layout.identity[parts[i]] = values[i];
@@ -142,6 +142,12 @@ Layout read_layout(const Hdf5File& file) {
     layout.results[name] = file.locate(result_path(name));
   }
   return layout;
+}
+
+Texts read_columns(const Hdf5File& file, const StageLayout& stage) {
+  auto columns = file.texts(stage.name + "/columns");
+  columns.resize(stage.values);
+  return columns;
 }
 
 Datasets read_datasets(const Hdf5File& file) {

@@ -30,6 +30,7 @@ struct StageLayout {
 };
 
 struct Layout {
+  std::string version;
   Identity identity;
   Extent extent;
   std::string plan;  // equal to plan_checksum of the plan that the file was made for
@@ -47,6 +48,8 @@ double approximate_size(const Plan& plan);
 void write_layout(const std::filesystem::path& path, const Plan& plan);
 
 Layout read_layout(const Hdf5File& file);
+// Without the padding and the trailer.
+Texts read_columns(const Hdf5File& file, const StageLayout& stage);
 Datasets read_datasets(const Hdf5File& file);
 
 }  // namespace panelboot

@@ -34,6 +34,10 @@ std::size_t row_length(std::size_t values);
 // What a row holds. A damaged one was torn by a kill, or changed after it was written.
 enum class RowState : std::uint8_t { unwritten, complete, failed, damaged };
 
+inline bool finished(RowState state) {
+  return state == RowState::complete || state == RowState::failed;
+}
+
 // `seed` ties the row to its run, stage and task.
 void seal_row(std::span<double> row, Failure failure, std::uint64_t seed);
 RowState check_row(std::span<const double> row, std::uint64_t seed);
