@@ -52,6 +52,7 @@ struct DataRequest {
   // A year whose counts may not have come yet. It does not narrow the cohort: either no cohort area
   // has a count in it, or every one has a count and an exposure.
   std::optional<int> awaited_year;
+  std::vector<std::string> optional_columns;  // blank throughout if the panel lacks them
 };
 
 struct Area {

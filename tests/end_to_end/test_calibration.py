@@ -211,6 +211,8 @@ def test_gates_stay_those_of_the_registered_draws(case, registered, contents):
     }
     more = case.run("--replicates", 2025)
     assert more.pop("extended")["complete"] == 2025
+    assert more["requested"]["replicates"] == 2025
+    more["requested"]["replicates"] = 2000
     assert more == registered.summary()
     grown = contents(case.out)
     shutil.rmtree(case.out)
@@ -226,9 +228,17 @@ def test_predict_reproduces_the_archive_from_the_exposure_alone(case, registered
     everyone = case.predict(registered.out, 2024)
     assert len(everyone) == 133  # two areas outside the cohort have controls for 2023
     assert column(everyone, "expected")[:131].tolist() == archived
-    case.rows = [row for row in case.rows if row["year"] == "2024"]
+    kept = ("code", "name", "region", "year", "motor_miles")
+    case.rows = [{name: row[name] for name in kept} for row in case.rows if row["year"] == "2024"]
     assert column(case.predict(registered.out, 2024), "expected").tolist() == archived
     assert case.process.stderr.count("for 2023") == 2
+
+
+def test_predict_takes_the_year_effects_in_any_order(case, registered):
+    model = json.loads(registered.frozen())
+    model["year_effects"] = dict(reversed(model["year_effects"].items()))
+    (case.directory / "frozen-model.json").write_text(json.dumps(model))
+    assert case.predict(case.directory, 2025) == case.predict(registered.out, 2025)
 
 
 def test_predict_refuses_an_unknown_region_or_year(case, registered):

@@ -37,12 +37,15 @@ TermKind kind_from(const std::string& name) {
 // Without the training years after `year`, so that it is carried forward from the right one.
 Model model_from(const Json& frozen, int year) {
   year_effect(frozen, year);  // refuses a year that has none
+  std::map<int, double> effects;
+  for (const auto& [key, effect] : frozen.at("year_effects").items()) {
+    if (std::stoi(key) <= year) effects[std::stoi(key)] = effect;
+  }
   Model model;
   std::vector<double>& coefficients = model.fit.coefficients;
-  for (const auto& [key, effect] : frozen.at("year_effects").items()) {
-    if (std::stoi(key) > year) break;
-    coefficients.push_back(model.years.empty() ? frozen.at("intercept") : effect);
-    model.years.push_back(std::stoi(key));
+  for (const auto& [training_year, effect] : effects) {
+    coefficients.push_back(model.years.empty() ? frozen.at("intercept").get<double>() : effect);
+    model.years.push_back(training_year);
   }
   for (const Json& term : frozen.at("terms")) {
     model.terms.push_back({{kind_from(term.at("kind")), term.at("column"), term.at("region")},
@@ -124,7 +127,7 @@ Forecast forecast(const Json& frozen, const std::filesystem::path& panel, int ye
   const std::vector last_year{model.years.back()};
   const CohortRules rules = cohort_rules_from(frozen);
   DataRequest request{rules, {{rules.columns.exposure, ValueKind::exposure, {year}}}};
-  std::vector<std::string> columns;
+  std::vector<std::string>& columns = request.optional_columns;  // the model has the cohort's
   for (const ScaledTerm& scaled : model.terms) {
     columns.push_back(scaled.term.column);
     request.uses.push_back({.column = columns.back(), .years = last_year, .required = false});

@@ -99,7 +99,10 @@ class RowReader {
   // The protocol tells columns apart by their spelling, so two spellings may not find one column.
   std::size_t locate(const std::string& name) {
     if (const auto known = indices_.find(name); known != indices_.end()) return known->second;
-    const std::size_t index = csv_.column({name});
+    const std::size_t blank = csv_.header().size();  // past the last column, every cell is empty
+    const std::size_t index = std::ranges::count(request_.optional_columns, name) > 0
+                                  ? csv_.find({name}).value_or(blank)
+                                  : csv_.column({name});
     for (const auto& [other, other_index] : indices_) {
       if (other_index != index || fold(other) != fold(name)) continue;
       csv_.problems().add(fmt::format("{}: the protocol calls one column both {} and {}",
