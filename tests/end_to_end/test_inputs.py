@@ -117,6 +117,14 @@ def test_limits_are_met_in_little_memory(panelboot, fusion_protocol, tmp_path, r
     assert limit in refused.stderr
 
 
+def test_check_names_a_gate_that_cannot_hold(panelboot, fusion_protocol, simulated_panel, tmp_path):
+    protocol = json.loads(fusion_protocol.read_text())
+    protocol["gates"]["improving_regions"] = 10
+    (tmp_path / "protocol.json").write_text(json.dumps(protocol))
+    shown = panelboot("check", tmp_path / "protocol.json", "--data", simulated_panel).stdout
+    assert "cannot pass: gates.improving_regions is 10, but there are 9 regions" in shown
+
+
 def test_a_frozen_model_predicts_the_same_in_any_order_of_keys(
     panelboot, simulated_panel, fusion_run, tmp_path
 ):

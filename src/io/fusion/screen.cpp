@@ -189,6 +189,10 @@ std::string preview(const Panel& panel, const Cohort& cohort) {
         fmt::format("{:.2g}% of draws hold one region only. Those fail, and then no gate passes.\n",
                     100 * lone);
   }
+  if (protocol.gates.improving_regions > panel.regions) {
+    text += fmt::format("cannot pass: gates.improving_regions is {}, but there are {} regions\n",
+                        protocol.gates.improving_regions, panel.regions);
+  }
   return text;
 }
 
