@@ -1,5 +1,5 @@
-// A libFuzzer target, run by scripts/fuzz. Each input is read as a protocol and as a panel. A
-// reader may refuse it, but only with an InputError whose message is text.
+// A libFuzzer target, run by scripts/fuzz. Each input is read as a protocol, as a panel and
+// as each file of import-dft. A reader may refuse it, but only with an InputError that is text.
 #include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -10,6 +10,7 @@
 
 #include "core/input_error.hpp"
 #include "io/calibration/protocol.hpp"
+#include "io/dft/account.hpp"
 #include "io/fusion/protocol.hpp"
 #include "io/panel/read_cohort.hpp"
 #include "io/protocol/common.hpp"
@@ -43,21 +44,39 @@ void try_protocol(const std::string& text) {
   }
 }
 
-void try_panel(const std::string& text) {
-  static const std::string file = fmt::format("/proc/self/fd/{}", memfd_create("panel", 0));
+std::filesystem::path saved(const std::string& text) {
+  static const std::string file = fmt::format("/proc/self/fd/{}", memfd_create("input", 0));
   std::ofstream(file, std::ios::binary) << text;
+  return file;
+}
+
+void try_panel(const std::string& text) {
   const std::vector years{2016, 2017};
   const Cohort cohort = read_cohort(
-      file, {.rules = {.columns = {"code", "name", "region", "year", "collisions", "motor_miles"},
-                       .exclude_areas = {"S00003"}},
-             .uses = {{"collisions", ValueKind::count, {2016, 2017, 2018}},
-                      {"motor_miles", ValueKind::exposure, {2016, 2017, 2018}},
-                      {"collisions", ValueKind::count, {2015}, /*required=*/false},
-                      {"imd_edition", ValueKind::label, years},
-                      {"income", ValueKind::number, years, true, /*constant=*/true, "imd_edition"}},
-             .awaited_year = 2018});
+      saved(text),
+      {.rules = {.columns = {"code", "name", "region", "year", "collisions", "motor_miles"},
+                 .exclude_areas = {"S00003"}},
+       .uses = {{"collisions", ValueKind::count, {2016, 2017, 2018}},
+                {"motor_miles", ValueKind::exposure, {2016, 2017, 2018}},
+                {"collisions", ValueKind::count, {2015}, /*required=*/false},
+                {"imd_edition", ValueKind::label, years},
+                {"income", ValueKind::number, years, true, /*constant=*/true, "imd_edition"}},
+       .awaited_year = 2018});
   for (const double exposure : cohort.values("motor_miles", 2017)) require(exposure > 0);
   for (const double count : cohort.values("collisions", 2017)) require(count >= 0);
+}
+
+// One table with all their columns serves as every file.
+void try_import(const std::string& text) {
+  const std::vector files{saved(text)};
+  const dft::CodeMap codes(files[0]);
+  const dft::Authorities authorities = dft::read_traffic(files[0], codes);
+  const std::vector joins{dft::read_joined_table(files[0], codes)};
+  const dft::CollisionCounts counts = dft::count_collisions(files, files, codes);
+  std::int64_t accounted = counts.repeats;
+  for (const dft::Tally& tally : counts.tallies) accounted += tally.collisions;
+  require(accounted == counts.records);
+  dft::account(counts, authorities, joins, /*has_vehicles=*/true);
 }
 
 }  // namespace
@@ -66,7 +85,7 @@ void try_panel(const std::string& text) {
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace panelboot;
-  for (const auto read : {try_protocol, try_panel}) {
+  for (const auto read : {try_protocol, try_panel, try_import}) {
     try {
       read({data, data + size});
     } catch (const InputError& error) {
