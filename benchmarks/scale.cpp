@@ -24,7 +24,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::int64_t kResamples = 24'310;
-constexpr std::size_t kRecordValues = 5'100;  // ten pages, as in the registered study
+constexpr std::size_t kRecordValues = 5'100;  // ten pages, as for a typical fusion study
 constexpr std::size_t kTimedRecords = 5'000;
 
 std::vector<std::int64_t> numbered_tasks(std::int64_t count) {
@@ -140,7 +140,7 @@ int main(int argc, char** argv) {
   using namespace panelboot;
   try {
     if (argc < 2) throw InputError("usage: scale SCRATCH.h5 [MILLISECONDS a replicate]");
-    measure(argv[1], Seconds((argc > 2 ? std::stod(argv[2]) : 2) / 1000));
+    measure(argv[1], Seconds((argc > 2 ? std::stod(argv[2]) : 1) / 1000));
     return kDone;
   } catch (...) {
     return report_error(launcher_rank() == 0);

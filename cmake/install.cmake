@@ -8,7 +8,7 @@ install(DIRECTORY protocols jobs examples DESTINATION ${data})
 install(FILES LICENSE README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
-# Made when installing, so that a node which cannot run the build can still make it.
+# Made when installing and not when building, since the build host may lack the target's CPU.
 install(CODE "set(panel \"\${CMAKE_INSTALL_PREFIX}/${data}/examples/simulated-panel.csv\")")
 install(CODE [[
   message(STATUS "Simulating: $ENV{DESTDIR}${panel}")

@@ -10,6 +10,7 @@
 #include <initializer_list>
 #include <new>
 #include <thread>
+#include <vector>
 
 #include "core/input_error.hpp"
 
@@ -29,6 +30,14 @@ InputError separate_launch(int processes) {
       "{} processes were started without MPI between them, so each would be a rank 0. Start them "
       "with `srun --mpi=pmix`, or with the mpirun of the MPI that this program was built with.",
       processes)};
+}
+
+using HostName = std::array<char, 256>;
+
+HostName host_name() {
+  HostName name{};
+  gethostname(name.data(), name.size() - 1);
+  return name;
 }
 
 void complete(MPI_Request& request) {
@@ -99,7 +108,7 @@ void World::together(const std::function<void()>& step) const {
   }
   const int first = minimum(error ? rank_ : size_);
   if (first == size_) return;
-  const auto where = root() ? "" : fmt::format("rank {} on {}: ", rank_, host_name());
+  const auto where = root() ? "" : fmt::format("rank {} on {}: ", rank_, host_name().data());
   const auto message = broadcast(error ? where + error->what() : "", first);
   throw SharedError(message, minimum(rank_ == first && error && error->input_error ? 0 : 1) == 0);
 }
@@ -122,6 +131,20 @@ int World::minimum(int value) const {
   MPI_Iallreduce(MPI_IN_PLACE, &value, 1, MPI_INT, MPI_MIN, MPI_Comm_f2c(communicator_), &request);
   complete(request);
   return value;
+}
+
+std::set<std::string> World::hosts() const {
+  const auto own = host_name();
+  std::vector all(root() ? size_ : 0, own);
+  if (size_ > 1) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Igather(own.data(), own.size(), MPI_CHAR, all.data(), own.size(), MPI_CHAR, 0,
+                MPI_Comm_f2c(communicator_), &request);
+    complete(request);
+  }
+  std::set<std::string> names;
+  for (const auto& name : all) names.insert(name.data());
+  return names;
 }
 
 void World::send(const Message& message) const {
@@ -155,12 +178,6 @@ void wait_until(const std::function<bool()>& ready) {
   for (auto pause = 20us; !ready(); pause = std::min(pause + pause / 8, 2000us)) {
     std::this_thread::sleep_for(pause);
   }
-}
-
-std::string host_name() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return name.data();
 }
 
 int launcher_rank() {

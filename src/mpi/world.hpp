@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <stdexcept>
 #include <string>
 
@@ -45,6 +46,8 @@ class World {
   // The text that rank `from` gave.
   std::string broadcast(std::string text, int from = 0) const;
   int minimum(int value) const;
+  // The names of all ranks' hosts, on rank 0.
+  std::set<std::string> hosts() const;
 
   void send(const Message& message) const;
   std::optional<Message> poll() const;
@@ -61,8 +64,6 @@ class World {
 
 // Sleeps between looks at `ready`, longer as the wait goes on.
 void wait_until(const std::function<bool()>& ready);
-
-std::string host_name();
 
 // This process's rank according to its launcher, known before MPI starts; 0 without one.
 int launcher_rank();

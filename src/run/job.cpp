@@ -1,6 +1,7 @@
 #include "run/job.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <csignal>
@@ -8,6 +9,7 @@
 #include <limits>
 #include <map>
 #include <memory>
+#include <set>
 #include <stdexcept>
 #include <utility>
 #include <vector>
@@ -77,8 +79,8 @@ class Run {
       }
     }
     started_ = true;
-    log(fmt::format("panelboot {} on {} rank(s), rank 0 on {}", PANELBOOT_VERSION, world_.size(),
-                    host_name()));
+    log(fmt::format("panelboot {} on {} rank(s) of {}", PANELBOOT_VERSION, world_.size(),
+                    fmt::join(hosts_, " ")));
     const Replacement replacement(directory_->archive());  // also clears one that a kill left
     if (archive_ && archive_->layout().plan == plan_checksum(plan)) {
       find_pending(archive_.get());
@@ -195,6 +197,7 @@ class Run {
   const RunOptions& options_;
   Clock::time_point start_ = Clock::now();
   // On rank 0 only.
+  std::set<std::string> hosts_ = world_.hosts();
   std::unique_ptr<RunDirectory> directory_;
   bool started_ = false;
   std::map<std::string, std::vector<std::int64_t>> pending_;  // by stage

@@ -1,8 +1,9 @@
 """One run over TCP between three hosts, each a network namespace with its own name."""
 
+import re
 import subprocess
 
-from conftest import ENVIRONMENT, require
+from conftest import require
 
 SUBNET = "192.0.2.0/24"
 
@@ -40,11 +41,9 @@ def test_three_hosts(
         "OMPI_MCA_pml": "ob1",
     }
     mpirun = [*first, "mpirun", "--bind-to", "none", "--host", ",".join(hosts), "-np", "3"]
-    names = subprocess.check_output([*mpirun, "hostname"], env=ENVIRONMENT | settings, timeout=60)
-    assert len(set(names.split())) == 3
 
     out = tmp_path / "out"
     study = [fusion_protocol, "--data", simulated_panel, "--out", out]
     panelboot("run", *study, prefix=mpirun, env=settings)
-    assert "on 3 rank(s)" in (out / "run.log").read_text()
+    assert re.search(r"on 3 rank\(s\) of \S+ \S+ \S+\n", (out / "run.log").read_text())
     assert contents(out) == contents(fusion_run)
