@@ -67,7 +67,7 @@ template <std::size_t N>
   return chain[0] + x * chain[1];
 }
 
-// Within 2 units in the last place for |x| <= 700, and held at those limits beyond.
+// Within 2 units in the last place for |x| <= 700. Beyond, it stays near those limits.
 [[gnu::always_inline]] inline Lanes exp(Lanes x) {
   constexpr auto taylor = [] {
     std::array<double, 13> c{1};
@@ -77,16 +77,18 @@ template <std::size_t N>
   constexpr double round_and_bias = 0x1.8p52 + 1023;
   constexpr double ln2_head = 0x1.62e42feep-1;
   constexpr double ln2_tail = 0x1.a39ef35793c76p-33;
-  x = min(max(x, all(-700)), all(700));
   const Lanes biased = x * std::numbers::log2e + round_and_bias;
   const Lanes power = biased - round_and_bias;
   const Lanes rest = x - power * ln2_head - power * ln2_tail;
-  return polynomial(rest, taylor) * reinterpret_cast<Lanes>(reinterpret_cast<Bits>(biased) << 52);
+  const Lanes held = min(max(biased, all(round_and_bias - 1010)), all(round_and_bias + 1010));
+  return polynomial(rest, taylor) * reinterpret_cast<Lanes>(reinterpret_cast<Bits>(held) << 52);
 }
 
 inline void exponentiate(Doubles& values) {
-  for (double *x = values.data(), *end = x + values.size(); x < end; x += kLanes)
+#pragma GCC unroll 2
+  for (double *x = values.data(), *end = x + values.size(); x < end; x += kLanes) {
     store(x, exp(load(x)));
+  }
 }
 
 // log(start + x) for a start of 0 or 1, without rounding the sum. Within 4 units in the last place.
