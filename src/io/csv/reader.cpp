@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -18,9 +19,10 @@ constexpr std::size_t kHeadBytes = 1 << 20;
 constexpr std::size_t kEnoughVotes = 1000;  // for a decimal mark
 
 std::string read_head(std::istream& stream, const std::string& source) {
-  std::string head(kHeadBytes, '\0');
-  stream.read(head.data(), kHeadBytes);
-  head.resize(stream.gcount());
+  std::string head;
+  for (std::array<char, 1 << 14> block; stream && head.size() < kHeadBytes;) {
+    head.append(block.data(), stream.read(block.data(), block.size()).gcount());
+  }
   if (head.starts_with("PK\x03\x04") || head.starts_with("\x1f\x8b")) {
     throw InputError(
         source +

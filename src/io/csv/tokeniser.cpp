@@ -76,8 +76,8 @@ void Tokeniser::refill() {
   }
   // With room for all that a block can hold, nothing throws through libcsv's frames.
   text_.resize(std::max(text_.size(), starts_.back() + parser_->entry_pos + 2 * kBlockBytes));
-  starts_.reserve(starts_.size() + kBlockBytes + 1);
-  rows_.reserve(kBlockBytes + 1);
+  starts_.reserve(starts_.size() + block.size() + 1);
+  rows_.reserve(block.size() + 1);
 
   const auto on_cell = [](void* cell, std::size_t size, void* self) {
     static_cast<Tokeniser*>(self)->add_cell({static_cast<const char*>(cell), size});
