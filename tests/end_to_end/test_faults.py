@@ -104,7 +104,7 @@ def test_a_finished_run_computes_nothing_and_keeps_its_failures(recovers, finish
     ],
 )
 def test_a_signal_stops_the_run(toy, out, recovers, status, ranks, target, number):
-    run = toy.start(out, 200, 30 * (ranks or 1), ranks=ranks)
+    run = toy.start(out, 200, 60 * (ranks or 1), ranks=ranks)
     wait_for(lambda: archived(out) > 0)
     os.kill(run.pid if target is None else rank_pids(run)[target], number)
     assert toy.wait(run, status=75).stderr.count("The same command carries on") == 1
@@ -116,7 +116,7 @@ def test_a_signal_stops_the_run(toy, out, recovers, status, ranks, target, numbe
 def test_a_long_task_does_not_outlast_the_allocation(toy, out, recovers):
     job = {"SLURM_JOB_ID": "1", "SLURM_JOB_END_TIME": str(int(time.time()) + 3)}
     stopped = toy(out, 200, 600_000, env=job, status=75, timeout=30)
-    assert "in the middle of a task" in stopped.stderr
+    assert "The same command carries on" in stopped.stderr
     recovers()
 
 
@@ -124,7 +124,7 @@ def test_a_long_task_does_not_outlast_the_allocation(toy, out, recovers):
 @pytest.mark.parametrize("rank", [0, 2])
 def test_an_error_on_one_rank_ends_the_job(toy, out, recovers, rank, fault, message):
     faulty = on_rank(rank, f"export TOY_FAULT={fault}")
-    assert toy(out, 200, 10, ranks=3, prefix=faulty, status=1).stderr.count(message) == 1
+    assert toy(out, 200, 50, ranks=3, prefix=faulty, status=1).stderr.count(message) == 1
     assert message in (out / "run.log").read_text()
     assert 0 < archived(out) < 200
     recovers()
@@ -137,6 +137,15 @@ def test_other_arithmetic_is_refused(toy, out, contents):
     before = contents(out)
     toy(out, 200, env={"TOY_FAULT": "drift"}, status=2)
     assert contents(out) == before
+
+
+@pytest.mark.parametrize(
+    ("replicates", "fault", "message"), [(0, "", "`replicates` must"), (9, "misname", '"status"')]
+)
+def test_the_library_checks_its_arguments(toy, out, replicates, fault, message):
+    refusal = toy(out, replicates, ranks=2, env={"TOY_FAULT": fault}, status=2)
+    assert refusal.stderr.count(message) == 1
+    assert not out.exists()
 
 
 def test_a_second_run_is_refused_while_readers_are_not(toy, panelboot, out, recovers, status):
@@ -294,13 +303,15 @@ def test_idle_ranks_sleep(toy, out):
         fields = Path(f"/proc/{pid}/stat").read_text().split()
         return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
 
-    run = toy.start(out, 1, 2000, ranks=3)
+    run = toy.start(out, 1, 60_000, ranks=3)
     wait_for((out / "results.h5").exists)
     pids = rank_pids(run).values()
     before = sum(map(cpu_seconds, pids))
     time.sleep(1)
-    assert sum(map(cpu_seconds, pids)) - before < 0.25  # two that spun would use 2 s
-    toy.wait(run)
+    used = sum(map(cpu_seconds, pids)) - before
+    run.terminate()
+    toy.wait(run, status=None)
+    assert used < 0.25  # two that spun would use 2 s
 
 
 @pytest.mark.parametrize("ranks", [None, 2])

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 import h5py
-from conftest import rank_pids, wait_for
+from conftest import archived, rank_pids, wait_for
 
 KILLS = int(os.environ.get("PANELBOOT_KILLS", 15))
 
@@ -32,6 +32,7 @@ class Campaign:
         self.panelboot, self.study, self.out = panelboot, study, out
         self.random = random.Random(20261010)
         self.kills = collections.Counter()
+        self.phases = collections.Counter()
         # A killed mpirun leaves its files behind.
         places = ("TMPDIR", "OMPI_MCA_btl_vader_backing_directory")
         self.environment = dict.fromkeys(places, str(out.parent))
@@ -54,9 +55,8 @@ class Campaign:
         ranks = self.random.choice([1, 2, 8])
         victim = self.random.choice(["rank 0", "worker", "mpirun"]) if ranks > 1 else "rank 0"
         rank = self.random.randrange(1, ranks) if victim == "worker" else 0
-        delay = (
-            duration * self.random.random() ** 2
-        )  # creation and growth come early, and are brief
+        # Creation and growth come early, and are brief.
+        delay = duration * self.random.random() ** 2
         run = self.start(replicates, ranks)
         pids = rank_pids(run) if ranks > 1 else {0: run.pid}
         time.sleep(delay)
@@ -72,7 +72,18 @@ class Campaign:
         except subprocess.TimeoutExpired:  # mpirun itself hangs once in several hundred kills
             run.kill()
         wait_for(lambda: not any(map(alive, pids.values())))
+        self.phases[self.phase(replicates)] += 1
         return False
+
+    def phase(self, replicates):
+        """Where the run was when its last rank ended."""
+        if not (self.out / "results.h5").exists():
+            return "creation"
+        if len(read_records(self.out)["replicates"]) < replicates:
+            return "growth"
+        if archived(self.out) < replicates:
+            return "fitting"
+        return "finished" if "finished" in (self.out / "run.log").read_text() else "summary"
 
 
 def test_random_kills(
@@ -99,13 +110,13 @@ def test_random_kills(
 
     while campaign.kills.total() < KILLS:
         shutil.rmtree(out)
-        archived = 0
+        kept = 0
         for replicates in (60, 199):
             finished = False
             while not finished and campaign.kills.total() < KILLS:
                 finished = campaign.kill_once(replicates, duration)
-                before, archived = archived, count_right_records()
-                assert archived >= before
+                before, kept = kept, count_right_records()
+                assert kept >= before
         panelboot.wait(campaign.start(199, 1))
         assert contents(out) == contents(fusion_run)
-    print(sorted(campaign.kills.items()))
+    print(sorted(campaign.kills.items()), campaign.phases)

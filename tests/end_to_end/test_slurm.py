@@ -174,8 +174,8 @@ def test_the_end_of_the_allocation(slurm, toy, toy_run, contents, tmp_path):
     jobs = {n: slurm.submit("requeue.sbatch", program, tmp_path / str(n), n) for n in (0, 1, 3)}
     for stuck, job in jobs.items():
         assert slurm.end(job) == ("COMPLETED", 0, 1), slurm.output(job)
+        assert slurm.output(job).count("The same command carries on") == 1
         assert contents(tmp_path / str(stuck)) == contents(toy_run)
-    assert "Stopped by the time limit" in slurm.output(jobs[0])
 
 
 def test_a_cancelled_job_is_not_requeued(slurm, under_way):

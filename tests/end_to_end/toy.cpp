@@ -1,5 +1,6 @@
 // A statistic for tests of the runner: toy DIR REPLICATES [MILLISECONDS a replicate].
-// TOY_FAULT=throw, exhaust or drift makes a process go wrong in that way; TOY_NO_LOCK is --no-lock.
+// TOY_FAULT=throw, exhaust, drift or misname makes a process go wrong in that way.
+// TOY_NO_LOCK is --no-lock.
 
 #include <algorithm>
 #include <cstdlib>
@@ -16,6 +17,7 @@ int main(int argc, char** argv) {
 
   panelboot::Statistic statistic{.clusters = 9, .causes = {"one cluster dominates"}};
   for (int i = 0; i < 1200; ++i) statistic.names.push_back("value " + std::to_string(i));
+  if (fault == "misname") statistic.names[0] = "status";
   int calls = 0;
   statistic.compute = [&](std::span<const int> copies,
                           std::span<double> values) -> std::optional<int> {

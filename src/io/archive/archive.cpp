@@ -38,11 +38,8 @@ Archive::Archive(const std::filesystem::path& path, Access access)
     if (!file_.replaced()) break;  // by a run that grew it between the two openings
   }
   layout_ = read_layout(*hdf5_);
-  std::string identity;
-  for (const auto& [part, value] : layout_.identity) identity += part + "=" + value + "\n";
   for (const auto& stage : layout_.stages) {
-    seeds_.push_back(checksum(identity + stage.name));
-    states_.emplace_back(stage.tasks, RowState::unwritten);
+    states_[stage.name].assign(stage.tasks, RowState::unwritten);
   }
 }
 
@@ -115,20 +112,12 @@ std::vector<double> Archive::input(const std::string& stage, std::int64_t task) 
   return values;
 }
 
-std::uint64_t Archive::seed(const StageLayout& stage, std::int64_t task) const {
-  return seeds_[&stage - layout_.stages.data()] + task;
-}
-
-RowState& Archive::known(const StageLayout& stage, std::int64_t task) const {
-  return states_[&stage - layout_.stages.data()].at(task);
-}
-
 RowState Archive::load(const StageLayout& stage, std::int64_t task) const {
-  auto& state = known(stage, task);
+  auto& state = states_.at(stage.name).at(task);
   loaded_.resize(row_length(stage.values));
   const auto look = [&] {
     read_into(file_, row_offset(stage, task), loaded_);
-    return state = check_row(loaded_, seed(stage, task));
+    return state = check_row(loaded_, stage.seed + task);
   };
   if (look() != RowState::damaged) return state;
   // It may only have been read while it was being written.
@@ -137,8 +126,8 @@ RowState Archive::load(const StageLayout& stage, std::int64_t task) const {
 }
 
 RowState Archive::state(const std::string& stage, std::int64_t task) const {
-  const auto& layout = this->stage(stage);
-  return finished(known(layout, task)) ? known(layout, task) : load(layout, task);
+  const auto known = states_.at(stage).at(task);
+  return finished(known) ? known : load(this->stage(stage), task);
 }
 
 std::vector<std::int64_t> Archive::unfinished(const std::string& stage) const {
@@ -176,7 +165,7 @@ void Archive::write(const std::string& stage, std::int64_t task,
 
 void Archive::store(const StageLayout& stage, std::int64_t task, std::span<double> row,
                     Failure failure) {
-  seal_row(row, failure, seed(stage, task));
+  seal_row(row, failure, stage.seed + task);
   file_.write(row_offset(stage, task), std::as_bytes(row));
   unsynced_bytes_ += row.size_bytes();
   if (unsynced_bytes_ % kStartSyncBytes < row.size_bytes()) file_.start_sync();

@@ -69,8 +69,6 @@ class Archive : public Records {
   std::string sha256();
 
  private:
-  std::uint64_t seed(const StageLayout& stage, std::int64_t task) const;
-  RowState& known(const StageLayout& stage, std::int64_t task) const;
   RowState load(const StageLayout& stage, std::int64_t task) const;
   void store(const StageLayout& stage, std::int64_t task, std::span<double> row, Failure failure);
   void keep_finished(const Archive& earlier, const StageLayout& stage);
@@ -81,9 +79,8 @@ class Archive : public Records {
   File file_;
   std::optional<Hdf5File> hdf5_;
   Layout layout_;
-  std::vector<std::uint64_t> seeds_;                   // by stage
-  mutable std::vector<std::vector<RowState>> states_;  // by stage and task, as last read
-  mutable std::vector<double> loaded_;                 // the row last read
+  mutable std::map<std::string, std::vector<RowState>> states_;  // by stage and task, as last read
+  mutable std::vector<double> loaded_;                           // the row last read
   std::vector<double> computed_;
 
   std::uint64_t unsynced_bytes_ = 0;

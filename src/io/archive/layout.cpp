@@ -122,7 +122,11 @@ Layout read_layout(const Hdf5File& file) {
   Layout layout{.version = file.texts("run/version")[0]};
   const auto parts = file.texts("run/identity_parts");
   const auto values = file.texts("run/identity");
-  for (std::size_t i = 0; i < parts.size(); ++i) layout.identity[parts[i]] = values[i];
+  std::string identity;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    layout.identity[parts[i]] = values[i];
+    identity += parts[i] + "=" + values[i] + "\n";
+  }
   const auto extent = file.numbers("run/extent").values;
   layout.extent = {static_cast<std::int64_t>(extent[0]), extent[1] != 0};
   layout.plan = file.texts("run/plan")[0];
@@ -136,7 +140,8 @@ Layout read_layout(const Hdf5File& file) {
                              .values = static_cast<std::size_t>(sizes[0]),
                              .causes = file.texts(name + "/causes"),
                              .inputs = file.locate(name + "/inputs"),
-                             .offset = records.offset});
+                             .offset = records.offset,
+                             .seed = checksum(identity + name)});
   }
   for (const auto& name : file.texts("run/results")) {
     layout.results[name] = file.locate(result_path(name));

@@ -24,6 +24,7 @@ struct StageLayout {
   Texts causes;
   Hdf5File::Location inputs;
   std::uint64_t offset = 0;  // of the first row
+  std::uint64_t seed = 0;    // of the first row's checksum; it goes up by one a row
 
   // In replicates; for a stage of point fits, in tasks.
   std::int64_t planned() const { return replicates > 0 ? replicates : tasks; }
