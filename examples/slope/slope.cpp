@@ -69,8 +69,9 @@ int main(int argc, char** argv) {
       .causes = {"x does not vary"},
       .identity = text.str(),
       .compute = [&](auto copies, auto values) { return fit_line(points, copies, values); }};
-  const auto result = panelboot::bootstrap(
-      line, {.directory = argv[2], .seed = 1, .replicates = argc > 3 ? std::atoi(argv[3]) : 1999});
+  panelboot::BootstrapRun run{.directory = argv[2], .seed = 1};
+  if (argc > 3) std::istringstream(argv[3]) >> run.replicates;  // 0 if no number, which is refused
+  const auto result = panelboot::bootstrap(line, run);
 
   for (const auto& [name, value, lower, upper] : result.estimates) {
     std::cout << name << ' ' << value << " (" << lower << " to " << upper << ")\n";

@@ -19,6 +19,7 @@ std::string ask_end_time() {
       "SLURM_TIME_FORMAT=%s timeout 10 squeue --noheader --format=%e --jobs="
       "\"${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}\" "
       "2>/dev/null";
+  // NOLINTNEXTLINE(bugprone-command-processor): the command is a constant
   const std::unique_ptr<FILE, int (*)(FILE*)> squeue(popen(command, "r"), pclose);
   std::array<char, 32> line{};
   return squeue && std::fgets(line.data(), line.size(), squeue.get()) ? line.data() : "";

@@ -34,7 +34,7 @@ Archive::Archive(const std::filesystem::path& path, Access access)
     : flags_(access == Access::write ? O_RDWR : O_RDONLY), file_(path, flags_) {
   for (;; file_ = File(path, flags_)) {
     check_file(file_);
-    hdf5_.emplace(path, Hdf5File::Mode::read);
+    hdf5_ = std::make_unique<Hdf5File>(path, Hdf5File::Mode::read);
     if (!file_.replaced()) break;  // by a run that grew it between the two openings
   }
   layout_ = read_layout(*hdf5_);

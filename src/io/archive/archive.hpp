@@ -6,7 +6,7 @@
 #include <functional>
 #include <limits>
 #include <map>
-#include <optional>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -77,7 +77,7 @@ class Archive : public Records {
 
   int flags_;
   File file_;
-  std::optional<Hdf5File> hdf5_;
+  std::unique_ptr<Hdf5File> hdf5_;
   Layout layout_;
   mutable std::map<std::string, std::vector<RowState>> states_;  // by stage and task, as last read
   mutable std::vector<double> loaded_;                           // the row last read

@@ -51,6 +51,7 @@ void for_each_fixed(const Plan& plan, const auto& take) {
 // The datasets that a run fills, in the order in which they lie.
 auto open_datasets(const Plan& plan) {
   std::vector<std::pair<std::string, std::vector<std::size_t>>> datasets;
+  datasets.reserve(plan.stages.size() + plan.results.size());
   for (const auto& stage : plan.stages) {
     datasets.push_back(
         {stage.name + "/records", {stage.inputs.shape.at(0), row_length(stage.columns.size())}});

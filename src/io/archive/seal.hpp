@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -26,7 +27,7 @@ void seal_file(const File& file, std::uint64_t end);
 std::uint64_t check_file(const File& file);
 
 // These end a row, so that a write which is cut short leaves the status at 0.
-inline const Texts kTrailerColumns{"cause", "status", "checksum_high", "checksum_low"};
+inline constexpr std::array kTrailerColumns{"cause", "status", "checksum_high", "checksum_low"};
 
 // The length of a row that holds `values` numbers and the trailer in whole pages.
 std::size_t row_length(std::size_t values);
