@@ -22,11 +22,13 @@ namespace {
 template <class Work>
 double median_seconds(Work work) {
   std::vector<double> seconds;
-  for (double total = 0; total < 0.5 || seconds.size() < 5; total += seconds.back()) {
+  double total = 0;
+  while (total < 0.5 || seconds.size() < 5) {
     const auto start = std::chrono::steady_clock::now();
     work();
     seconds.push_back(
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    total += seconds.back();
   }
   std::ranges::sort(seconds);
   return seconds[seconds.size() / 2];

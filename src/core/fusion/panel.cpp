@@ -63,8 +63,8 @@ FeatureScores feature_scores(const Protocol& protocol, const Cohort& cohort,
   for (auto& ranked : scores.ranked) {
     std::ranges::sort(ranked, {}, &AreaScore::score);
     for (const AreaScore& entry : ranked) pooled.push_back(entry.score);
-    std::ranges::inplace_merge(pooled, pooled.end() - std::ssize(ranked));
   }
+  std::ranges::sort(pooled);
   pooled.erase(std::ranges::unique(pooled).begin(), pooled.end());
   for (int row = 0; row < rows; ++row) {
     const bool unchanged = row >= areas && scores.score[row] == scores.score[row - areas];

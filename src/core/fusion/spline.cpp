@@ -39,7 +39,7 @@ std::array<Doubles, kSplineColumns> spline_basis(const Doubles& scores, Knots kn
   for (Doubles& column : basis) column.assign(scores.size(), 0);
   const double lowest = knots.front();
   const double range = knots.back() - lowest;
-  const auto distinct = std::unique(knots.begin(), knots.end()) - knots.begin();
+  const auto distinct = std::ranges::unique(knots).begin() - knots.begin();
   if (distinct < 2) return basis;
   for (double& knot : knots) knot = (knot - lowest) / range;
 

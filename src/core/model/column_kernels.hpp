@@ -53,7 +53,7 @@ void add_effects(long size, std::span<const Placed<Value>> terms, const double* 
 
 // by_effect += X' v, for columns.
 inline void add_products(long size, std::span<const Placed<double>> columns, const double* v,
-                         double* by_effect) {
+                         std::span<double> by_effect) {
   in_groups(columns, [=]<std::size_t N>(const std::array<Placed<double>, N> group) {
     std::array<Lanes, N> even{};
     std::array<Lanes, N> odd{};

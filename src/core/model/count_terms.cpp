@@ -1,5 +1,6 @@
 #include "core/model/count_terms.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -54,11 +55,13 @@ Lanes stirling_remainder(Lanes u) {
 
 CountTerms::CountTerms(const Sample& sample) {
   Lanes constant{};
+  // In a large sample most counts recur, and each is then worked out once.
+  std::vector<double> by_count(kSmall + 1 + sample.rows(), 0);
   for (int year = 0; year < sample.rows(); year += sample.width()) {
     for (int a = 0; a < sample.distinct_areas; ++a) {
       const double y = sample.count[year + a];
-      if (y <= kSmall) {
-        small_[static_cast<int>(y)] += sample.copies[a];
+      if (y < std::ssize(by_count)) {
+        by_count[static_cast<int>(y)] += sample.copies[a];
       } else {
         large_.emplace_back(y, sample.copies[a]);
       }
@@ -68,6 +71,10 @@ CountTerms::CountTerms(const Sample& sample) {
       const Lanes term = 0.5 * log(2 * std::numbers::pi * y) + stirling_remainder(1 / y);
       constant += y > kSmall ? load(&sample.copies[a]) * term : Lanes{};
     }
+  }
+  std::copy_n(by_count.begin(), small_.size(), small_.begin());
+  for (std::size_t y = small_.size(); y < by_count.size(); ++y) {
+    if (by_count[y] > 0) large_.emplace_back(y, by_count[y]);
   }
   constant_ = sum(constant);
   double log_factorial = 0;

@@ -23,7 +23,7 @@ DesignMatrix::DesignMatrix(const Design& design)
   by_effect_.resize(effects_.size());
   ridge_.assign(effects_.size(), design.ridge.effects);
   ridge_[0] = 0;
-  std::fill_n(&ridge_[0] + design.first_column(), design.columns.size(), design.ridge.columns);
+  std::fill_n(ridge_.begin() + design.first_column(), design.columns.size(), design.ridge.columns);
 }
 
 void DesignMatrix::predictor(const double* coefficients, double* by_row) {
@@ -58,7 +58,7 @@ void DesignMatrix::predictor(const double* coefficients, double* by_row) {
 void DesignMatrix::add_row_products(const double* by_row, std::span<const Placed<double>> columns,
                                     double* by_cell) {
   const int width = sample_.width();
-  add_products(sample_.rows(), columns, by_row, by_effect_.data());
+  add_products(sample_.rows(), columns, by_row, by_effect_);
   std::fill_n(by_cell, by_cell_.size(), 0.0);
   for (const SampleYear& year : sample_.years) {
     double* cell = by_cell + year.epoch * width;
@@ -76,7 +76,7 @@ void DesignMatrix::add_row_products(const double* by_row, std::span<const Placed
 // Adds X' v to by_effect_, and gives the result by coefficient.
 void DesignMatrix::finish_products(const double* by_row, double* by_coefficient) {
   add_row_products(by_row, row_columns_, by_cell_.data());
-  add_products(std::ssize(by_cell_), cell_columns_, by_cell_.data(), by_effect_.data());
+  add_products(std::ssize(by_cell_), cell_columns_, by_cell_.data(), by_effect_);
   add_products(std::ssize(by_cell_), factors_, by_cell_.data(), by_effect_.data());
   double* own = std::copy_n(by_effect_.data(), design_.first_factor(), by_coefficient);
   for (std::size_t f = 0; f < factors_.size(); ++f) {

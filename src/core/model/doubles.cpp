@@ -33,7 +33,10 @@ void* take_block(std::size_t bytes) {
 }
 
 void return_block(void* block, std::size_t bytes) {
-  if (bytes == 0 || bytes > kLargestKept) return ::operator delete(block, std::align_val_t{kLine});
+  if (bytes == 0 || bytes > kLargestKept) {
+    ::operator delete(block, std::align_val_t{kLine});
+    return;
+  }
   FreeBlock*& first = free_blocks[size_class(bytes)];
   first = ::new (block) FreeBlock{first};
 }

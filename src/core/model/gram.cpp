@@ -30,8 +30,7 @@ void DesignMatrix::weigh_column(int j, const double* weights, double* by_cell) {
       weights += width;
     }
   } else if (const Column& column = design_.columns[j - design_.first_column()]; column.by_cell) {
-    std::transform(by_cell_.begin(), by_cell_.end(), column.values.begin(), by_cell,
-                   std::multiplies{});
+    std::ranges::transform(by_cell_, column.values, by_cell, std::multiplies{});
     cell_columns = from_j(cell_columns_);
   } else {
     Doubles weighted(sample_.rows());
@@ -39,7 +38,7 @@ void DesignMatrix::weigh_column(int j, const double* weights, double* by_cell) {
                    std::multiplies{});
     add_row_products(weighted.data(), from_j(row_columns_), by_cell);
   }
-  add_products(cells, cell_columns, by_cell, by_effect_.data());
+  add_products(cells, cell_columns, by_cell, by_effect_);
 }
 
 // For kLanes weighted columns from `first`, whose sums by cell lie one after the other.

@@ -50,7 +50,7 @@ inline std::array<Lanes, kLanes> transposed(const std::array<Lanes, kLanes>& x) 
 inline Lanes max(Lanes x, Lanes floor) { return floor > x ? floor : x; }
 inline Lanes min(Lanes x, Lanes ceiling) { return ceiling < x ? ceiling : x; }
 inline Lanes abs(Lanes x) { return reinterpret_cast<Lanes>(reinterpret_cast<Bits>(x) << 1 >> 1); }
-inline double largest(Lanes x) { return std::max(std::max(x[0], x[2]), std::max(x[1], x[3])); }
+inline double largest(Lanes x) { return std::max({x[0], x[1], x[2], x[3]}); }
 
 template <class Index>
 Lanes gather(const double* from, const Index* at) {
@@ -75,7 +75,7 @@ template <std::size_t N>
     return c;
   }();
   constexpr double round_and_bias = 0x1.8p52 + 1023;
-  constexpr double ln2_head = 0x1.62e42feep-1;
+  constexpr double ln2_head = 0x1.62e42feep-1;  // NOLINT(modernize-use-std-numbers): cut short
   constexpr double ln2_tail = 0x1.a39ef35793c76p-33;
   const Lanes biased = x * std::numbers::log2e + round_and_bias;
   const Lanes power = biased - round_and_bias;

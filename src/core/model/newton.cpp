@@ -50,42 +50,43 @@ double Newton::line_search(double lambda, double size, int trials, Attempt& atte
   return 0;
 }
 
-Attempt Newton::minimise(double lambda, double gtol) {
-  Attempt attempt{Solver::newton, Termination::iteration_limit};
+// One step. Returns why it is the last, if it is.
+std::optional<Termination> Newton::iterate(double lambda, double gtol, Attempt& attempt) {
   double& gradient = attempt.projected_gradient;
-  double reach = kWidestReach;
-  double last_size = INFINITY;
-  while (attempt.iterations < kMostIterations) {
-    const bool fresh = !drift_;
-    if (fresh) step_.refresh();
-    const double size = step_.solve(lambda, reach);
-    drift_ = drift_.value_or(0);
-    // A small gradient is not enough: along aliased bands it can be far from the optimum.
-    if (gradient <= gtol && size <= kContraction * kSettledStep) {
-      attempt.termination = Termination::tolerance;
-      break;
-    }
-    const bool last_resort = fresh && reach < kNarrowReach;
-    const double length = line_search(lambda, size, last_resort ? 30 : 3, attempt);
-    ++attempt.iterations;
-    const double last_gradient = std::exchange(gradient, objective_.projected_gradient(lambda));
-    if (gradient <= gtol && size <= kSettledStep) {
-      attempt.termination = Termination::tolerance;
-      break;
-    }
-    const bool stuck = length == 0 || (size <= kSettledStep && gradient > 0.9 * last_gradient);
-    if (std::isnan(gradient) || (stuck && last_resort)) {
-      attempt.termination =
-          std::isnan(gradient) ? Termination::not_finite : Termination::line_search;
-      break;
-    }
-    if (stuck && fresh) reach /= 8;
-    if (!stuck && length == 1) reach = std::min(2 * reach, kWidestReach);
-    *drift_ += size;
-    const bool shrinking = !stuck && length == 1 && (fresh || size < kContraction * last_size);
-    if (!shrinking || (*drift_ > kDrift && gradient > kNearlyDone)) drift_.reset();
-    last_size = size;
-  }
+  const bool fresh = !drift_;
+  if (fresh) step_.refresh();
+  drift_ = drift_.value_or(0);
+  const double size = step_.solve(lambda, reach_);
+  // A small gradient is not enough: along aliased bands it can be far from the optimum.
+  if (gradient <= gtol && size <= kContraction * kSettledStep) return Termination::tolerance;
+
+  const bool last_resort = fresh && reach_ < kNarrowReach;
+  const double length = line_search(lambda, size, last_resort ? 30 : 3, attempt);
+  ++attempt.iterations;
+  const double last_gradient = std::exchange(gradient, objective_.projected_gradient(lambda));
+  if (gradient <= gtol && size <= kSettledStep) return Termination::tolerance;
+  if (std::isnan(gradient)) return Termination::not_finite;
+  const bool stuck = length == 0 || (size <= kSettledStep && gradient > 0.9 * last_gradient);
+  if (stuck && last_resort) return Termination::line_search;
+
+  const bool whole = !stuck && length == 1;
+  if (stuck && fresh) reach_ /= 8;
+  if (whole) reach_ = std::min(2 * reach_, kWidestReach);
+  const bool shrinking = whole && (fresh || size < kContraction * last_size_);
+  const double drift = drift_.value_or(0) + size;
+  const bool keep = shrinking && (drift <= kDrift || gradient <= kNearlyDone);
+  drift_ = keep ? std::optional(drift) : std::nullopt;
+  last_size_ = size;
+  return std::nullopt;
+}
+
+Attempt Newton::minimise(double lambda, double gtol) {
+  reach_ = kWidestReach;
+  last_size_ = INFINITY;
+  Attempt attempt{Solver::newton};
+  std::optional<Termination> end;
+  while (!end && attempt.iterations < kMostIterations) end = iterate(lambda, gtol, attempt);
+  attempt.termination = end.value_or(Termination::iteration_limit);
   attempt.objective = objective_.penalised_value(lambda);
   return attempt;
 }

@@ -17,11 +17,14 @@ class Newton {
   Attempt minimise(double lambda, double gtol);
 
  private:
+  std::optional<Termination> iterate(double lambda, double gtol, Attempt& attempt);
   double line_search(double lambda, double size, int trials, Attempt& attempt);
 
   Objective& objective_;
   NewtonStep step_;
   std::optional<double> drift_;  // the steps since the Hessian was taken; none if one is due
+  double reach_ = 0;             // how far a step may change the dispersion
+  double last_size_ = 0;
   Doubles trial_;
 };
 

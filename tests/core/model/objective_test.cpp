@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "core/model/examples.hpp"
 #include "core/model/lanes.hpp"
@@ -129,7 +130,7 @@ TEST(Objective, KeepsTheDispersionScoreAtThePoissonLimit) {
   const Design design{&sample};
   CountTerms terms(sample);
   Objective objective(design, terms);
-  objective.move_to(std::vector{std::log(10.0), std::log(1e-8)});
+  objective.move_to(std::vector{std::numbers::ln10, std::log(1e-8)});
   const double score = ((0 - 100) + (9 - 1) + (14 - 16)) / 2.0 / 3;  // (y - (y - mu)^2) / 2
   EXPECT_NEAR(objective.gradient().back() / 1e-8, score, 1e-5);
 }
