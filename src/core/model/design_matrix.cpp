@@ -78,11 +78,8 @@ void DesignMatrix::finish_products(const double* by_row, double* by_coefficient)
   add_row_products(by_row, row_columns_, by_cell_.data());
   add_products(std::ssize(by_cell_), cell_columns_, by_cell_.data(), by_effect_);
   add_products(std::ssize(by_cell_), factors_, by_cell_.data(), by_effect_.data());
-  double* own = std::copy_n(by_effect_.data(), design_.first_factor(), by_coefficient);
-  for (std::size_t f = 0; f < factors_.size(); ++f) {
-    design_.factors[f].by_coefficient(&by_effect_[factors_[f].place], own);
-    own += design_.factors[f].levels - 1;
-  }
+  std::copy_n(by_effect_.data(), design_.first_factor(), by_coefficient);
+  by_coefficients(by_effect_.data(), by_coefficient);
 }
 
 void DesignMatrix::transposed_times(const double* by_row, double* by_coefficient) {
@@ -91,7 +88,7 @@ void DesignMatrix::transposed_times(const double* by_row, double* by_coefficient
 }
 
 void DesignMatrix::gradient(const double* by_row, double* by_coefficient) {
-  std::ranges::transform(ridge_, effects_, by_effect_.begin(), std::multiplies{});
+  multiply(std::ssize(ridge_), ridge_.data(), effects_.data(), by_effect_.data());
   finish_products(by_row, by_coefficient);
 }
 

@@ -31,10 +31,21 @@ class DesignMatrix {
                         double* by_cell);
   void finish_products(const double* by_row, double* by_coefficient);
 
-  void weigh_column(int j, const double* weights, double* by_cell);
-  void levels_by_columns(int first, const Doubles& by_cell, SymmetricMatrix& product) const;
+  // The factors' part of a vector of derivatives, from by level to by coefficient.
+  template <class Number>
+  void by_coefficients(const Number* by_effect, Number* result) const {
+    result += design_.first_factor();
+    for (std::size_t f = 0; f < factors_.size(); ++f) {
+      design_.factors[f].by_coefficient(by_effect + factors_[f].place, result);
+      result += design_.factors[f].levels - 1;
+    }
+  }
+
+  void columns_by_rows(const double* weights, double* sums, SymmetricMatrix& product);
+  void columns_by_cells(const double* sums, SymmetricMatrix& product);
+  void levels_by_columns(const double* sums, SymmetricMatrix& product) const;
   void levels_by_own_levels(double ridge, SymmetricMatrix& product) const;
-  void levels_by_other_levels(SymmetricMatrix& product) const;
+  void levels_by_other_levels(const double* weight, SymmetricMatrix& product) const;
 
   const Design& design_;
   const Sample& sample_;

@@ -9,57 +9,72 @@ namespace panelboot {
 
 using namespace lanes;
 
-// Sums the weighted column j by cell. Leaves in by_effect_ its products with other columns, such
-// that each pair of columns is met from at least one side; the others are 0.
-void DesignMatrix::weigh_column(int j, const double* weights, double* by_cell) {
+// Writes each weighted column's sums by cell, and the products that need more than those sums.
+void DesignMatrix::columns_by_rows(const double* weights, double* sums, SymmetricMatrix& product) {
   const long width = sample_.width();
   const long cells = std::ssize(by_cell_);
-  const auto from_j = [j](const std::vector<Placed<double>>& columns) {
-    return std::span(std::ranges::lower_bound(columns, j, {}, &Placed<double>::place),
-                     columns.end());
+  const auto take_products = [&](const double* weighted, int j, std::size_t row_columns) {
+    const auto others = std::span(row_columns_).first(row_columns);
+    std::ranges::fill(by_effect_, 0.0);
+    add_row_products(weighted, others, sums + j * cells);
+    for (int k = 0; k < design_.first_column(); ++k) product(j, k) = by_effect_[k];
+    for (const Placed<double>& other : others) product[j][other.place] = by_effect_[other.place];
   };
-  std::span<const Placed<double>> cell_columns = cell_columns_;
-  std::ranges::fill(by_effect_, 0.0);
-  if (j == 0) {
-    add_row_products(weights, row_columns_, by_cell);
-    std::copy_n(by_cell, cells, by_cell_.begin());
-  } else if (j < design_.first_column()) {
-    std::fill_n(by_cell, cells, 0.0);
-    for (const SampleYear& year : sample_.years) {
-      if (year.effect == j) std::copy_n(weights, width, by_cell + year.epoch * width);
-      weights += width;
-    }
-  } else if (const Column& column = design_.columns[j - design_.first_column()]; column.by_cell) {
-    std::ranges::transform(by_cell_, column.values, by_cell, std::multiplies{});
-    cell_columns = from_j(cell_columns_);
-  } else {
-    Doubles weighted(sample_.rows());
-    std::transform(weights, weights + weighted.size(), column.values.begin(), weighted.begin(),
-                   std::multiplies{});
-    add_row_products(weighted.data(), from_j(row_columns_), by_cell);
+  take_products(weights, 0, 0);
+  Doubles weighted(sample_.rows());
+  for (std::size_t k = 0; k < row_columns_.size(); ++k) {
+    multiply(sample_.rows(), weights, row_columns_[k].values, weighted.data());
+    take_products(weighted.data(), row_columns_[k].place, k + 1);
   }
-  add_products(cells, cell_columns, by_cell, by_effect_);
+  std::fill_n(sums + cells, (design_.first_column() - 1) * cells, 0.0);
+  for (const SampleYear& year : sample_.years) {
+    if (year.effect > 0)
+      std::copy_n(weights, width, sums + year.effect * cells + year.epoch * width);
+    weights += width;
+  }
+  for (const auto& [values, place] : cell_columns_) {
+    multiply(cells, sums, values, sums + place * cells);
+  }
 }
 
-// For kLanes weighted columns from `first`, whose sums by cell lie one after the other.
-void DesignMatrix::levels_by_columns(int first, const Doubles& by_cell,
-                                     SymmetricMatrix& product) const {
+// Each column that is given by cell, with itself, the earlier such columns and all others.
+void DesignMatrix::columns_by_cells(const double* sums, SymmetricMatrix& product) {
+  const long cells = std::ssize(by_cell_);
+  std::vector<Placed<double>, RowAllocator<Placed<double>>> others;
+  others.reserve(design_.first_factor());
+  const auto include = [&](int j) { others.push_back({sums + j * cells, j}); };
+  for (int j = 0; j < design_.first_column(); ++j) include(j);
+  for (const Placed<double>& column : row_columns_) include(column.place);
+  for (const auto& [values, place] : cell_columns_) {
+    include(place);
+    std::ranges::fill(by_effect_, 0.0);
+    add_products(cells, others, values, by_effect_);
+    for (const Placed<double>& other : others)
+      product(place, other.place) = by_effect_[other.place];
+  }
+}
+
+// kLanes columns at a time, each in its own lane.
+void DesignMatrix::levels_by_columns(const double* sums, SymmetricMatrix& product) const {
   const long cells = std::ssize(by_cell_);
   LaneVector interleaved(cells);
-  for (long c = 0; c < cells; c += kLanes) {
-    const double* at = &by_cell[c];
-    std::ranges::copy(
-        transposed({load(at), load(at + cells), load(at + 2 * cells), load(at + 3 * cells)}),
-        &interleaved[c]);
-  }
-  LaneVector by_effect(effects_.size(), Lanes{});
-  add_products(cells, factors_, interleaved.data(), by_effect.data());
-  int row = design_.first_factor();
-  for (std::size_t f = 0; f < factors_.size(); ++f) {
-    const Factor& factor = design_.factors[f];
-    LaneVector own(factor.levels - 1);
-    factor.by_coefficient(&by_effect[factors_[f].place], own.data());
-    for (const Lanes products : own) store(product[row++] + first, products);
+  LaneVector by_effect(effects_.size());
+  LaneVector by_coefficient(product.size());
+  for (int first = 0; first < design_.first_factor(); first += kLanes, sums += kLanes * cells) {
+    double* to = reinterpret_cast<double*>(interleaved.data());
+    for (const double* at = sums; at < sums + cells; at += kLanes) {
+      for (const Lanes cell :
+           transposed({load(at), load(at + cells), load(at + 2 * cells), load(at + 3 * cells)})) {
+        store(to, cell);
+        to += kLanes;
+      }
+    }
+    std::ranges::fill(by_effect, Lanes{});
+    add_products(cells, factors_, interleaved.data(), by_effect.data());
+    by_coefficients(by_effect.data(), by_coefficient.data());
+    for (int row = design_.first_factor(); row < product.size(); ++row) {
+      store(product[row] + first, by_coefficient[row]);
+    }
   }
 }
 
@@ -83,7 +98,7 @@ void DesignMatrix::levels_by_own_levels(double ridge, SymmetricMatrix& product) 
 }
 
 // From each pair of factors' two-way table of weights.
-void DesignMatrix::levels_by_other_levels(SymmetricMatrix& product) const {
+void DesignMatrix::levels_by_other_levels(const double* weight, SymmetricMatrix& product) const {
   const std::span<const Factor> factors = design_.factors;
   int first_row = design_.first_factor();
   for (std::size_t f = 1; f < factors.size(); ++f) {
@@ -94,7 +109,6 @@ void DesignMatrix::levels_by_other_levels(SymmetricMatrix& product) const {
     const long width = padded(factors_[f].place - first_place);
     Doubles table(factor.levels * width, 0.0);
     in_groups(std::span(factors_).first(f), [&](const auto earlier) {
-      const double* weight = by_cell_.data();
       const Level* own = factor.level.data();
       for (std::size_t c = 0; c < by_cell_.size(); ++c) {
         double* row = table.data() + own[c] * width;
@@ -122,27 +136,18 @@ void DesignMatrix::levels_by_other_levels(SymmetricMatrix& product) const {
 
 void DesignMatrix::gram(const double* weights, const Ridge& ridge, SymmetricMatrix& product) {
   const int columns = design_.first_factor();
-  const std::size_t cells = by_cell_.size();
+  const long cells = std::ssize(by_cell_);
   product.clear();
-  Doubles by_cell(kLanes * cells);
-  for (int first = 0; first < columns; first += kLanes) {
-    for (int j = first; j < first + kLanes; ++j) {
-      double* own = &by_cell[(j - first) * cells];
-      if (j >= columns) {
-        std::fill_n(own, cells, 0.0);
-        continue;
-      }
-      weigh_column(j, weights, own);
-      for (int k = 0; k < columns; ++k) {
-        if (by_effect_[k] != 0) product(j, k) = by_effect_[k];
-      }
-    }
-    if (!factors_.empty()) levels_by_columns(first, by_cell, product);
-  }
+  Doubles sums(padded(columns) * cells);  // [column][cell]
+  std::fill(sums.begin() + columns * cells, sums.end(), 0.0);
+  columns_by_rows(weights, sums.data(), product);
+  columns_by_cells(sums.data(), product);
   for (int j = 1; j < design_.first_column(); ++j) product[j][j] = product[j][0] + ridge.effects;
   for (int j = design_.first_column(); j < columns; ++j) product[j][j] += ridge.columns;
+  if (factors_.empty()) return;
+  levels_by_columns(sums.data(), product);
   levels_by_own_levels(ridge.effects, product);
-  levels_by_other_levels(product);
+  levels_by_other_levels(sums.data(), product);
 }
 
 }  // namespace panelboot

@@ -135,5 +135,10 @@ inline double dot(int size, const double* x, const double* y) {
   return total(size, [=](long i) { return load(x + i) * load(y + i); });
 }
 
+inline void multiply(long size, const double* x, const double* y, double* product) {
+#pragma GCC unroll 2
+  for (long i = 0; i < size; i += kLanes) store(product + i, load(x + i) * load(y + i));
+}
+
 }  // namespace lanes
 }  // namespace panelboot
