@@ -74,10 +74,12 @@ inline void add_products(long size, std::span<const Placed<double>> columns, con
 template <class Element>
 void add_products(long size, std::span<const Placed<Level>> factors, const Element* __restrict v,
                   Element* __restrict by_effect) {
-  in_groups(factors, [=](const auto group) {
+  in_groups(factors, [=]<std::size_t N>(const std::array<Placed<Level>, N> group) {
+    std::array<Element*, N> by_level{};
+    for (std::size_t k = 0; k < N; ++k) by_level[k] = by_effect + group[k].place;
     for (long i = 0; i < size; i += kLanes) {
       for (int l = 0; l < kLanes; ++l) {
-        for (const auto& [level, place] : group) (by_effect + place)[level[i + l]] += v[i + l];
+        for (std::size_t k = 0; k < N; ++k) by_level[k][group[k].values[i + l]] += v[i + l];
       }
     }
   });

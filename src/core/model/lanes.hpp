@@ -69,11 +69,6 @@ template <std::size_t N>
 
 // Within 2 units in the last place for |x| <= 700. Beyond, it stays near those limits.
 [[gnu::always_inline]] inline Lanes exp(Lanes x) {
-  constexpr auto taylor = [] {
-    std::array<double, 13> c{1};
-    for (std::size_t i = 1; i < c.size(); ++i) c[i] = c[i - 1] / i;
-    return c;
-  }();
   constexpr double round_and_bias = 0x1.8p52 + 1023;
   constexpr double ln2_head = 0x1.62e42feep-1;  // NOLINT(modernize-use-std-numbers): cut short
   constexpr double ln2_tail = 0x1.a39ef35793c76p-33;
@@ -81,7 +76,12 @@ template <std::size_t N>
   const Lanes power = biased - round_and_bias;
   const Lanes rest = x - power * ln2_head - power * ln2_tail;
   const Lanes held = min(max(biased, all(round_and_bias - 1010)), all(round_and_bias + 1010));
-  return polynomial(rest, taylor) * reinterpret_cast<Lanes>(reinterpret_cast<Bits>(held) << 52);
+  const auto scale = reinterpret_cast<Lanes>(reinterpret_cast<Bits>(held) << 52);
+  // Pade's approximant of degree 6 is (even + odd) / (even - odd).
+  const Lanes square = rest * rest;
+  const Lanes even = ((square + 840) * square + 75600) * square + 665280;
+  const Lanes odd = ((42 * square + 10080) * square + 332640) * rest;
+  return scale + (scale + scale) * (odd / (even - odd));
 }
 
 inline void exponentiate(Doubles& values) {
