@@ -9,7 +9,7 @@ namespace panelboot::fusion {
 
 Cutpoints learn_cutpoints(const FeatureScores& feature, const Sample& training,
                           const BandRule& rule) {
-  std::vector<int> values_of_area(training.source_areas, 0);
+  Pooled<int> values_of_area(training.source_areas, 0);
   for (int a = 0; a < training.distinct_areas; ++a) {
     values_of_area[training.areas[a]] =
         rule.count_copies ? static_cast<int>(training.copies[a]) : 1;
@@ -17,7 +17,7 @@ Cutpoints learn_cutpoints(const FeatureScores& feature, const Sample& training,
   const auto years = std::ssize(training.years);
   Cutpoints cutpoints;
   cutpoints.reserve(feature.ranked.size() * (rule.count - 1));
-  std::vector<int> last_position(training.source_areas);
+  Pooled<int> last_position(training.source_areas);
   for (const std::vector<AreaScore>& ranked : feature.ranked) {
     int n = 0;
     for (std::size_t i = 0; i < ranked.size(); ++i) {

@@ -11,7 +11,7 @@ namespace panelboot::fusion {
 
 Knots learn_knots(const FeatureScores& feature, const Sample& training) {
   const int areas = training.source_areas;
-  std::vector<double> rows(feature.pooled.size(), 0);  // with each score, and then up to it
+  Doubles rows(feature.pooled.size(), 0);  // with each score, and then up to it
   for (const SampleYear& year : training.years) {
     const int* rank = &feature.rank[year.source * areas];
     for (int a = 0; a < training.distinct_areas; ++a) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "core/model/column_kernels.hpp"
 #include "core/model/design.hpp"
@@ -49,9 +48,9 @@ class DesignMatrix {
 
   const Design& design_;
   const Sample& sample_;
-  std::vector<Placed<double>> row_columns_;
-  std::vector<Placed<double>> cell_columns_;
-  std::vector<Placed<Level>> factors_;
+  Pooled<Placed<double>> row_columns_;
+  Pooled<Placed<double>> cell_columns_;
+  Pooled<Placed<Level>> factors_;
   Doubles effects_;
   Doubles ridge_;  // by effect
   Doubles by_effect_;

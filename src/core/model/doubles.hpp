@@ -31,6 +31,8 @@ struct RowAllocator {
   void construct(T* place) { ::new (place) T; }
 };
 
-using Doubles = std::vector<double, RowAllocator<double>>;
+template <class T>
+using Pooled = std::vector<T, RowAllocator<T>>;
+using Doubles = Pooled<double>;
 
 }  // namespace panelboot

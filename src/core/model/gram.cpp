@@ -40,7 +40,7 @@ void DesignMatrix::columns_by_rows(const double* weights, double* sums, Symmetri
 // Each column that is given by cell, with itself, the earlier such columns and all others.
 void DesignMatrix::columns_by_cells(const double* sums, SymmetricMatrix& product) {
   const long cells = std::ssize(by_cell_);
-  std::vector<Placed<double>, RowAllocator<Placed<double>>> others;
+  Pooled<Placed<double>> others;
   others.reserve(design_.first_factor());
   const auto include = [&](int j) { others.push_back({sums + j * cells, j}); };
   for (int j = 0; j < design_.first_column(); ++j) include(j);
@@ -57,9 +57,9 @@ void DesignMatrix::columns_by_cells(const double* sums, SymmetricMatrix& product
 // kLanes columns at a time, each in its own lane.
 void DesignMatrix::levels_by_columns(const double* sums, SymmetricMatrix& product) const {
   const long cells = std::ssize(by_cell_);
-  LaneVector interleaved(cells);
-  LaneVector by_effect(effects_.size());
-  LaneVector by_coefficient(product.size());
+  Pooled<Lanes> interleaved(cells);
+  Pooled<Lanes> by_effect(effects_.size());
+  Pooled<Lanes> by_coefficient(product.size());
   for (int first = 0; first < design_.first_factor(); first += kLanes, sums += kLanes * cells) {
     double* to = reinterpret_cast<double*>(interleaved.data());
     for (const double* at = sums; at < sums + cells; at += kLanes) {

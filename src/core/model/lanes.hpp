@@ -15,7 +15,6 @@
 namespace panelboot {
 
 using Lanes = double __attribute__((vector_size(kLanes * sizeof(double))));
-using LaneVector = std::vector<Lanes, RowAllocator<Lanes>>;
 
 namespace lanes {
 

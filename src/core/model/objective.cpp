@@ -82,11 +82,20 @@ double Objective::value() {
   if (value_) return *value_;
   double mean = spread_ + counts_.value / sample_.weight;
   const double alpha = alpha_;
-  for (int year = 0; year < sample_.rows(); year += sample_.width()) {
-    mean += total(sample_.width(), [&](long a) {
-      const Lanes y = load(&sample_.count[year + a]);
-      const Lanes mu = load(&mu_[year + a]);
-      return load(&share_[a]) * y * log1p((max(y, all(1)) - mu) / (mu * (1 + alpha * y)));
+  const long width = sample_.width();
+  const long rows = sample_.rows();
+  const double* count = sample_.count.data();
+  const double* mu = mu_.data();
+  const double* share = share_.data();
+  // In two passes, whose shorter chains of operations the processor can overlap.
+  double* excess = scratch_.data();
+  for (long i = 0; i < rows; i += kLanes) {
+    const Lanes y = load(count + i);
+    store(excess + i, (max(y, all(1)) - load(mu + i)) / (load(mu + i) * (1 + alpha * y)));
+  }
+  for (long year = 0; year < rows; year += width) {
+    mean += total(width, [=](long a) {
+      return load(share + a) * load(count + year + a) * log1p(load(excess + year + a));
     });
   }
   return value_.emplace(mean + matrix_.ridge_value());
