@@ -176,6 +176,8 @@ def one_training_year(study):
 
 def under_dispersed(study):
     study.panel["count"] = np.round(80 * study.panel["exposure"] * (1 + study.by_area() / 100))
+    # Fits this close leave deviances so small that their ratios show where the solver stopped.
+    study.set(solver={"gtol": 1e-10})
 
 
 def lenient_gates(study):

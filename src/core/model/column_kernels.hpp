@@ -2,6 +2,7 @@
 
 // Passes over several columns of a design at once, so that each shares the others' loads.
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <type_traits>
@@ -20,15 +21,15 @@ struct Placed {
 
 namespace lanes {
 
-// Calls `body` with arrays of at most four of the items, whose loops the compiler then unrolls.
-template <class Item, class Body>
+// Calls `body` with arrays of at most Most of the items, whose loops the compiler then unrolls.
+template <std::size_t Most = 4, class Item, class Body>
 [[gnu::always_inline]] inline void in_groups(std::span<const Item> items, Body body) {
-  for (; items.size() >= 4; items = items.subspan(4)) {
-    body(std::array{items[0], items[1], items[2], items[3]});
+  for (; items.size() >= Most; items = items.subspan(Most)) {
+    std::array<Item, Most> group{};
+    std::copy_n(items.begin(), Most, group.begin());
+    body(group);
   }
-  if (items.size() == 3) body(std::array{items[0], items[1], items[2]});
-  if (items.size() == 2) body(std::array{items[0], items[1]});
-  if (items.size() == 1) body(std::array{items[0]});
+  if constexpr (Most > 1) in_groups<Most - 1>(items, body);
 }
 
 // to += X * effects, for columns and for factors.

@@ -54,11 +54,9 @@ void DesignMatrix::predictor(const double* coefficients, double* by_row) {
   add_effects<double>(row - by_row, row_columns_, effects, by_row);
 }
 
-// Adds the products with the intercept, the years and these columns, and sums the rows by cell.
-void DesignMatrix::add_row_products(const double* by_row, std::span<const Placed<double>> columns,
-                                    double* by_cell) {
+// Adds the products with the intercept and the years, and sums the rows by cell.
+void DesignMatrix::add_row_sums(const double* by_row, double* by_cell) {
   const int width = sample_.width();
-  add_products(sample_.rows(), columns, by_row, by_effect_);
   std::fill_n(by_cell, by_cell_.size(), 0.0);
   for (const SampleYear& year : sample_.years) {
     double* cell = by_cell + year.epoch * width;
@@ -75,7 +73,8 @@ void DesignMatrix::add_row_products(const double* by_row, std::span<const Placed
 
 // Adds X' v to by_effect_, and gives the result by coefficient.
 void DesignMatrix::finish_products(const double* by_row, double* by_coefficient) {
-  add_row_products(by_row, row_columns_, by_cell_.data());
+  add_products(sample_.rows(), row_columns_, by_row, by_effect_);
+  add_row_sums(by_row, by_cell_.data());
   add_products(std::ssize(by_cell_), cell_columns_, by_cell_.data(), by_effect_);
   add_products(std::ssize(by_cell_), factors_, by_cell_.data(), by_effect_.data());
   std::copy_n(by_effect_.data(), design_.first_factor(), by_coefficient);

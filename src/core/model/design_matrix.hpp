@@ -26,8 +26,7 @@ class DesignMatrix {
   void gram(const double* weights, const Ridge& ridge, SymmetricMatrix& product);
 
  private:
-  void add_row_products(const double* by_row, std::span<const Placed<double>> columns,
-                        double* by_cell);
+  void add_row_sums(const double* by_row, double* by_cell);
   void finish_products(const double* by_row, double* by_coefficient);
 
   // The factors' part of a vector of derivatives, from by level to by coefficient.

@@ -9,23 +9,54 @@ namespace panelboot {
 
 using namespace lanes;
 
+namespace {
+
+// The products of some weighted columns with others. Three by four fill the registers.
+template <std::size_t M>
+void write_products(long rows, const std::array<Placed<double>, M>& weighted,
+                    std::span<const Placed<double>> others, SymmetricMatrix& product) {
+  in_groups(others, [&]<std::size_t N>(const std::array<Placed<double>, N> group) {
+    std::array<std::array<Lanes, kLanes>, M> sums{};
+    for (long i = 0; i < rows; i += kLanes) {
+      for (std::size_t k = 0; k < N; ++k) {
+        const Lanes other = load(group[k].values + i);
+        for (std::size_t j = 0; j < M; ++j) sums[j][k] += load(weighted[j].values + i) * other;
+      }
+    }
+    for (std::size_t j = 0; j < M; ++j) {
+      const Lanes totals = sum_each(sums[j]);
+      for (std::size_t k = 0; k < N; ++k) product(weighted[j].place, group[k].place) = totals[k];
+    }
+  });
+}
+
+}  // namespace
+
 // Writes each weighted column's sums by cell, and the products that need more than those sums.
 void DesignMatrix::columns_by_rows(const double* weights, double* sums, SymmetricMatrix& product) {
   const long width = sample_.width();
+  const long rows = sample_.rows();
   const long cells = std::ssize(by_cell_);
-  const auto take_products = [&](const double* weighted, int j, std::size_t row_columns) {
-    const auto others = std::span(row_columns_).first(row_columns);
-    std::ranges::fill(by_effect_, 0.0);
-    add_row_products(weighted, others, sums + j * cells);
+  const auto sum_up = [&](const double* weighted, int j) {
+    std::fill_n(by_effect_.begin(), design_.first_column(), 0.0);
+    add_row_sums(weighted, sums + j * cells);
     for (int k = 0; k < design_.first_column(); ++k) product(j, k) = by_effect_[k];
-    for (const Placed<double>& other : others) product[j][other.place] = by_effect_[other.place];
   };
-  take_products(weights, 0, 0);
-  Doubles weighted(sample_.rows());
-  for (std::size_t k = 0; k < row_columns_.size(); ++k) {
-    multiply(sample_.rows(), weights, row_columns_[k].values, weighted.data());
-    take_products(weighted.data(), row_columns_[k].place, k + 1);
-  }
+  sum_up(weights, 0);
+  const std::span<const Placed<double>> columns = row_columns_;
+  Doubles weighted(3 * rows);
+  std::size_t taken = 0;
+  in_groups<3>(columns, [&](auto group) {
+    double* to = weighted.data();
+    for (auto& [values, place] : group) {
+      multiply(rows, weights, values, to);
+      sum_up(to, place);
+      values = to;
+      to += rows;
+    }
+    taken += group.size();
+    write_products(rows, group, columns.first(taken), product);
+  });
   std::fill_n(sums + cells, (design_.first_column() - 1) * cells, 0.0);
   for (const SampleYear& year : sample_.years) {
     if (year.effect > 0)

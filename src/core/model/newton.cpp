@@ -21,7 +21,7 @@ constexpr double kNarrowReach = 1e-4;
 
 // A Hessian is replaced once the steps since it add up to kDrift or shrink too slowly, unless the
 // gradient is so small that one more step should do.
-constexpr double kDrift = 0.04;
+constexpr double kDrift = 0.06;
 constexpr double kContraction = 0.1;
 constexpr double kNearlyDone = 1e-4;
 
