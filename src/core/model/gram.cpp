@@ -92,7 +92,7 @@ void DesignMatrix::levels_by_columns(const double* sums, SymmetricMatrix& produc
   Pooled<Lanes> by_effect(effects_.size());
   Pooled<Lanes> by_coefficient(product.size());
   for (int first = 0; first < design_.first_factor(); first += kLanes, sums += kLanes * cells) {
-    double* to = reinterpret_cast<double*>(interleaved.data());
+    auto* to = reinterpret_cast<double*>(interleaved.data());
     for (const double* at = sums; at < sums + cells; at += kLanes) {
       for (const Lanes cell :
            transposed({load(at), load(at + cells), load(at + 2 * cells), load(at + 3 * cells)})) {
