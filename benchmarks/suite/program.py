@@ -55,7 +55,7 @@ class Program:
 
     def launcher(self, ranks: int) -> list[object]:
         cores = ",".join(map(str, self.cores))
-        mpirun = ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", ranks]
+        mpirun = ["mpirun", "--oversubscribe", "-np", ranks]
         return ["taskset", "--cpu-list", cores, *mpirun]
 
     def call(self, *arguments: object, ranks: int | None = None, status: int = 0) -> Usage:

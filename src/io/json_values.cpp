@@ -56,4 +56,11 @@ std::string brief(const Json& value) {
   return std::isnan(number(value)) ? "-" : fmt::format("{:.4g}", number(value));
 }
 
+std::string in_words(const Json& range) {
+  const bool open_below = std::isnan(number(range[0]));
+  const bool open_above = std::isnan(number(range[1]));
+  if (open_below) return open_above ? "anywhere" : "below " + brief(range[1]);
+  return open_above ? "above " + brief(range[0]) : "from " + brief(range);
+}
+
 }  // namespace panelboot

@@ -33,5 +33,7 @@ Cell cell(const Json& json);
 // For a terminal, with "-" for null. A pair in brief is "lower to upper".
 std::string fixed(const Json& value, int decimals);
 std::string brief(const Json& value);
+// Where a Monte Carlo range lies, either end of which may be open.
+std::string in_words(const Json& range);
 
 }  // namespace panelboot

@@ -99,8 +99,8 @@ std::string resampling_line(const Json& summary, const std::string& name, const 
   if (of["diagnostic"] == true) line += "; diagnostic";
   if (name != "bootstrap") line += "; supplementary; overall " + brief(overall["interval"]);
   if (const Json& ranges = overall["monte_carlo"]; !ranges.is_null()) {
-    line += fmt::format("; with endless draws the overall ends would lie in {} and {}",
-                        brief(ranges["lower"]), brief(ranges["upper"]));
+    line += fmt::format("; with endless draws the overall ends would lie {} and {}",
+                        in_words(ranges["lower"]), in_words(ranges["upper"]));
   }
   return wrapped(line);
 }

@@ -25,10 +25,9 @@ std::string resampling_line(const std::string& name, const Json& of) {
   if (of["diagnostic"] == true) line += "; diagnostic";
   if (name != "bootstrap") line += "; supplementary";
   const Json& range = at(of, "monte_carlo", "gain_percent", name_of(kB), "lower");
-  if (std::isnan(number(at(range, 1)))) return line + '\n';
-  return fmt::format(
-      "{}\n  With endless draws, the lower end against B would lie {}.\n", line,
-      std::isnan(number(range[0])) ? "below " + brief(range[1]) : "from " + brief(range));
+  if (range.is_null()) return line + '\n';
+  return fmt::format("{}\n  With endless draws, the lower end against B would lie {}.\n", line,
+                     in_words(range));
 }
 
 std::string models_table(const Json& summary) {
