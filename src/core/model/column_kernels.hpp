@@ -36,7 +36,7 @@ template <std::size_t Most = 4, class Item, class Body>
 template <class Value>
 void add_effects(long size, std::span<const Placed<Value>> terms, const double* __restrict effects,
                  double* __restrict to) {
-  in_groups(terms, [=](const auto group) {
+  in_groups<6>(terms, [=](const auto group) {
 #pragma GCC unroll 2
     for (long i = 0; i < size; i += kLanes) {
       Lanes sum = load(to + i);
@@ -55,7 +55,7 @@ void add_effects(long size, std::span<const Placed<Value>> terms, const double* 
 // by_effect += X' v, for columns.
 inline void add_products(long size, std::span<const Placed<double>> columns, const double* v,
                          std::span<double> by_effect) {
-  in_groups(columns, [=]<std::size_t N>(const std::array<Placed<double>, N> group) {
+  in_groups<6>(columns, [=]<std::size_t N>(const std::array<Placed<double>, N> group) {
     std::array<Lanes, N> even{};
     std::array<Lanes, N> odd{};
     const auto take = [&](std::array<Lanes, N>& sums, long i) {
