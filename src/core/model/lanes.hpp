@@ -26,25 +26,31 @@ inline void store(double* to, Lanes x) { *reinterpret_cast<Unaligned*>(to) = x; 
 inline void add(double* to, Lanes x) { store(to, load(to) + x); }
 inline Lanes all(double x) { return Lanes{x, x, x, x}; }
 inline double sum(Lanes x) { return (x[0] + x[2]) + (x[1] + x[3]); }
+// Lanes 0 to 3 are a's, and 4 to 7 are b's.
+template <int... Lane>
+Lanes shuffle(Lanes a, Lanes b) {
+#ifdef __clang__
+  return __builtin_shufflevector(a, b, Lane...);
+#else
+  return __builtin_shuffle(a, b, Bits{Lane...});
+#endif
+}
 // Lane l is the sum of x[l].
 inline Lanes sum_each(const std::array<Lanes, kLanes>& x) {
   const auto pairs = [](Lanes a, Lanes b) {
-    return __builtin_shufflevector(a, b, 0, 4, 2, 6) + __builtin_shufflevector(a, b, 1, 5, 3, 7);
+    return shuffle<0, 4, 2, 6>(a, b) + shuffle<1, 5, 3, 7>(a, b);
   };
   const Lanes low = pairs(x[0], x[1]);
   const Lanes high = pairs(x[2], x[3]);
-  return __builtin_shufflevector(low, high, 0, 1, 4, 5) +
-         __builtin_shufflevector(low, high, 2, 3, 6, 7);
+  return shuffle<0, 1, 4, 5>(low, high) + shuffle<2, 3, 6, 7>(low, high);
 }
 inline std::array<Lanes, kLanes> transposed(const std::array<Lanes, kLanes>& x) {
-  const Lanes even_low = __builtin_shufflevector(x[0], x[1], 0, 4, 2, 6);
-  const Lanes odd_low = __builtin_shufflevector(x[0], x[1], 1, 5, 3, 7);
-  const Lanes even_high = __builtin_shufflevector(x[2], x[3], 0, 4, 2, 6);
-  const Lanes odd_high = __builtin_shufflevector(x[2], x[3], 1, 5, 3, 7);
-  return {__builtin_shufflevector(even_low, even_high, 0, 1, 4, 5),
-          __builtin_shufflevector(odd_low, odd_high, 0, 1, 4, 5),
-          __builtin_shufflevector(even_low, even_high, 2, 3, 6, 7),
-          __builtin_shufflevector(odd_low, odd_high, 2, 3, 6, 7)};
+  const Lanes even_low = shuffle<0, 4, 2, 6>(x[0], x[1]);
+  const Lanes odd_low = shuffle<1, 5, 3, 7>(x[0], x[1]);
+  const Lanes even_high = shuffle<0, 4, 2, 6>(x[2], x[3]);
+  const Lanes odd_high = shuffle<1, 5, 3, 7>(x[2], x[3]);
+  return {shuffle<0, 1, 4, 5>(even_low, even_high), shuffle<0, 1, 4, 5>(odd_low, odd_high),
+          shuffle<2, 3, 6, 7>(even_low, even_high), shuffle<2, 3, 6, 7>(odd_low, odd_high)};
 }
 inline Lanes max(Lanes x, Lanes floor) { return floor > x ? floor : x; }
 inline Lanes min(Lanes x, Lanes ceiling) { return ceiling < x ? ceiling : x; }

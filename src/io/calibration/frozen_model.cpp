@@ -137,7 +137,7 @@ Forecast forecast(const Json& frozen, const std::filesystem::path& panel, int ye
   Covariates covariates(cohort, columns, last_year);
   const std::vector<int> known = known_regions(frozen, cohort, panel);
   for (Level& region : covariates.region) region = known[region];
-  covariates.regions = frozen.at("regions");
+  frozen.at("regions").get_to(covariates.regions);
   restore_frozen_controls(covariates, cohort, frozen.at("carried_forward"));
 
   const auto exposure =
