@@ -90,38 +90,68 @@ TEST(Objective, IsTheTextbookLikelihoodPlusTheRidgeOnLevels) {
   EXPECT_NEAR(objective.value(), expected, 1e-13);
 }
 
+void expect_finite_differences(Example& example, double mean, double alpha) {
+  example.design.ridge = {0.2, 0.7};
+  CountTerms terms(example.sample);
+  Objective objective(example.design, terms);
+  const Doubles point = some_point(example, mean, alpha);
+  objective.move_to(point);
+  const std::vector<double> gradient(objective.gradient().begin(), objective.gradient().end());
+  const int last = objective.dispersion();
+  SymmetricMatrix hessian(last);
+  std::vector<double> with_log_alpha(objective.size());
+  objective.hessian(hessian, with_log_alpha.data());
+  for (int j = 0; j < objective.size(); ++j) {
+    constexpr double step = 1e-5;
+    double slope = 0;
+    std::vector<double> curvature(objective.size());
+    for (const double side : {-1, 1}) {
+      Doubles moved = point;
+      moved[j] += side * step;
+      objective.move_to(moved);
+      slope += side * objective.value() / (2 * step);
+      for (int k = 0; k < objective.size(); ++k) {
+        curvature[k] += side * objective.gradient()[k] / (2 * step);
+      }
+    }
+    EXPECT_NEAR(gradient[j], slope, 1e-7) << mean << ", " << j;
+    for (int k = 0; k < objective.size(); ++k) {
+      const double exact = std::max(j, k) < last ? hessian(j, k) : with_log_alpha[std::min(j, k)];
+      EXPECT_NEAR(exact, curvature[k], 1e-7) << mean << ", " << j << ", " << k;
+    }
+  }
+}
+
 TEST(Objective, DerivativesMatchFiniteDifferences) {
   for (const auto& [mean, alpha] : {std::pair{0.4, 2.0}, {20, 0.1}, {3000, 0.01}, {50, 1e-7}}) {
     Example example(3, mean, alpha);
-    example.design.ridge = {0.2, 0.7};
-    CountTerms terms(example.sample);
-    Objective objective(example.design, terms);
-    const Doubles point = some_point(example, mean, alpha);
-    objective.move_to(point);
-    const std::vector<double> gradient(objective.gradient().begin(), objective.gradient().end());
-    const int last = objective.dispersion();
-    SymmetricMatrix hessian(last);
-    std::vector<double> with_log_alpha(objective.size());
-    objective.hessian(hessian, with_log_alpha.data());
-    for (int j = 0; j < objective.size(); ++j) {
-      constexpr double step = 1e-5;
-      double slope = 0;
-      std::vector<double> curvature(objective.size());
-      for (const double side : {-1, 1}) {
-        Doubles moved = point;
-        moved[j] += side * step;
-        objective.move_to(moved);
-        slope += side * objective.value() / (2 * step);
-        for (int k = 0; k < objective.size(); ++k) {
-          curvature[k] += side * objective.gradient()[k] / (2 * step);
-        }
-      }
-      EXPECT_NEAR(gradient[j], slope, 1e-7) << mean << ", " << j;
-      for (int k = 0; k < objective.size(); ++k) {
-        const double exact = std::max(j, k) < last ? hessian(j, k) : with_log_alpha[std::min(j, k)];
-        EXPECT_NEAR(exact, curvature[k], 1e-7) << mean << ", " << j << ", " << k;
-      }
+    expect_finite_differences(example, mean, alpha);
+  }
+}
+
+// The kernels take terms in groups, so every remainder needs its turn.
+TEST(Objective, DerivativesHoldForAnyNumberAndOrderOfTerms) {
+  for (int columns = 0; columns <= 22; ++columns) {
+    SCOPED_TRACE(columns);
+    Example example(columns, 20, 0.1);
+    Generator& generator = example.generator;
+    example.design.columns.clear();
+    example.design.factors.clear();
+    std::vector<Doubles> values(columns);
+    for (Doubles& column : values) {
+      const bool by_cell = generator.below(3) == 0;
+      column.resize(by_cell ? example.sample.cells() : example.sample.rows());
+      for (double& x : column) x = normal(generator);
+      example.design.columns.push_back({column, by_cell});
     }
+    std::vector<std::vector<Level>> levels(columns % 8, example.band);
+    for (std::vector<Level>& factor : levels) {
+      const int count = 2 + generator.below(4);
+      for (Level& level : factor) level = generator.below(count);
+      const int reference = generator.below(count);
+      example.design.factors.push_back({factor, count, reference, generator.below(2) == 0});
+    }
+    expect_finite_differences(example, 20, 0.1);
   }
 }
 
