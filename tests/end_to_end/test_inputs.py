@@ -195,3 +195,13 @@ def test_recoded_and_overlapping_files_give_the_real_panel(import_2017, dft, sha
         assert made["region"] == row["region"]
         for column in ("collisions", "casualties", "motor_miles", "road_km", "log_flow", "income"):
             assert float(made[column]) == pytest.approx(float(row[column]), rel=0, abs=1e-5)
+
+
+def test_a_huge_number_is_refused_with_its_limit(
+    panelboot, fusion_protocol, simulated_panel, tmp_path
+):
+    protocol = tmp_path / "study.json"
+    protocol.write_text(fusion_protocol.read_text().replace('"ridge": 1e-6', '"ridge": 1e308'))
+    refusal = panelboot("check", protocol, "--data", simulated_panel, status=2).stderr
+    assert "penalty.ridge" in refusal
+    assert "below 1e100" in refusal

@@ -172,7 +172,11 @@ double Field::number(Range range, std::optional<double> fallback) const {
     const double x = value.is_number() ? value.get<double>() : std::nan("");
     return range.open ? range.low < x && x < range.high : range.low <= x && x <= range.high;
   };
-  if (!node_->expect(fits, describe(range))) return range.low;
+  const bool huge = present() && node_->value->is_number() &&
+                    std::abs(node_->value->get<double>()) >= kAnyNumber.high;
+  if (!node_->expect(fits, describe(range) + (huge ? ", and below 1e100 in size" : ""))) {
+    return range.low;
+  }
   const double read = node_->keep(node_->value->get<double>() + 0.0, fallback);  // -0 is 0
   if (is_whole(node_->meaning) && std::abs(read) < kLargestExactInteger) {
     node_->meaning = static_cast<std::int64_t>(read);
