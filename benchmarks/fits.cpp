@@ -48,7 +48,7 @@ Json measure(const Panel& panel) {
   result["path_seconds"] = median_seconds([&] {
     const Terms training = terms();
     CountTerms count_terms(training.sample());
-    path = fit_path(protocol, training, count_terms);
+    path = fit_path(protocol.penalty.ratios, protocol.solver, training, count_terms);
   });
   result["de_seconds"] = median_seconds([&] { fit_model(terms().design(kDE), protocol.solver); });
 

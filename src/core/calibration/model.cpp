@@ -75,7 +75,7 @@ class Rows {
 // Enough of a design to say where its coefficients lie.
 Design shape(std::size_t years, std::size_t terms, std::size_t regions) {
   return {.training_years = static_cast<int>(years),
-          .columns = std::vector<Column>(terms),
+          .columns = Pooled<Column>(terms),
           .factors = {{.levels = static_cast<int>(regions)}}};
 }
 

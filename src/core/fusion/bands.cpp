@@ -3,8 +3,12 @@
 #include <cmath>
 #include <cstdint>
 
+#include "core/kernels/lanes.hpp"
+
 namespace panelboot::fusion {
 namespace {
+
+using namespace lanes;
 
 // `values_of_area` is how often each area's score counts.
 Cutpoints learn_cutpoints(const FeatureScores& feature, std::span<const int> values_of_area,
@@ -12,17 +16,22 @@ Cutpoints learn_cutpoints(const FeatureScores& feature, std::span<const int> val
   Cutpoints cutpoints;
   cutpoints.reserve(feature.ranked.size() * (bands - 1));
   for (const std::vector<AreaScore>& ranked : feature.ranked) {
-    Pooled<int> last_position(ranked.size());
+    // Without branches, which random sets of regions would defeat.
+    Pooled<int> last_position(ranked.size() + 1);
+    Doubles scores(ranked.size() + 1);
+    int kept = 0;
     int n = 0;
-    for (std::size_t i = 0; i < ranked.size(); ++i) {
-      n += ranked[i].first_year < training_years ? values_of_area[ranked[i].area] : 0;
-      last_position[i] = n;
+    for (const auto& [score, area, first_year] : ranked) {
+      const int values = values_of_area[area] * static_cast<int>(first_year < training_years);
+      last_position[kept] = n += values;
+      scores[kept] = score;
+      kept += static_cast<int>(values > 0);
     }
-    std::size_t i = 0;
-    for (std::int64_t j = 1; j < bands; ++j) {
+    for (std::int64_t j = 1, i = 0; j < bands; ++j) {
       const std::int64_t position = (j * n + bands - 1) / bands;
-      while (position > 0 && last_position[i] < position) ++i;
-      cutpoints.push_back(n > 0 ? ranked[i].score : kMissing);
+      if (n == kept) i = position - 1;
+      while (n > kept && last_position[i] < position) ++i;
+      cutpoints.push_back(n > 0 ? scores[i] : kMissing);
     }
   }
   return cutpoints;
@@ -30,22 +39,28 @@ Cutpoints learn_cutpoints(const FeatureScores& feature, std::span<const int> val
 
 }  // namespace
 
-std::vector<Level> assign_bands(const FeatureScores& feature, const Sample& sample,
-                                const Cutpoints& cutpoints, int bands) {
+Pooled<Level> assign_bands(const FeatureScores& feature, const Sample& sample,
+                           const Cutpoints& cutpoints, int bands) {
   const Doubles scores = sample.cells_of(feature.score);
   const Doubles vintages = sample.cells_of(feature.vintage);
-  Doubles above(scores.size(), 0);
-  // Neighbouring cells nearly always share a vintage, and are then compared together.
-  for (std::size_t first = 0, end = 0; first < scores.size(); first = end) {
-    while (end < scores.size() && vintages[end] == vintages[first]) ++end;
-    const auto own = std::span(cutpoints).subspan(
-        static_cast<std::size_t>(vintages[first]) * (bands - 1), bands - 1);
-    if (std::isnan(own.front())) return {};
-    for (const double cutpoint : own) {
-      for (std::size_t c = first; c < end; ++c) above[c] += cutpoint < scores[c] ? 0 : 1;
+  Pooled<Level> levels(scores.size());
+  for (std::size_t c = 0; c < scores.size(); c += kLanes) {
+    const Lanes score = load(&scores[c]);
+    Lanes band{};
+    // Neighbouring cells nearly always share a vintage, and are then compared together.
+    for (Lanes to_do = load(&vintages[c]); any(to_do >= 0);) {
+      const double vintage = largest(to_do);
+      const auto own =
+          std::span(cutpoints).subspan(static_cast<long>(vintage) * (bands - 1), bands - 1);
+      if (std::isnan(own.front())) return {};
+      Lanes above{};
+      for (const double cutpoint : own) above += cutpoint < score ? Lanes{} : all(1);
+      band = to_do == vintage ? above : band;
+      to_do = to_do == vintage ? all(-1) : to_do;
     }
+    for (int l = 0; l < kLanes; ++l) levels[c + l] = static_cast<Level>(band[l]);
   }
-  return {above.begin(), above.end()};
+  return levels;
 }
 
 Banding learn_banding(const Panel& panel, const Fold& fold, const Sample& training) {

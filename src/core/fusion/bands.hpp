@@ -18,13 +18,13 @@ inline bool cutpoints_count_copies(const Panel& panel, const Fold& fold) {
 }
 
 // Each cell's band, from 0 for the highest scores. Empty if a cell's vintage has no cutpoints.
-std::vector<Level> assign_bands(const FeatureScores& feature, const Sample& sample,
-                                const Cutpoints& cutpoints, int bands);
+Pooled<Level> assign_bands(const FeatureScores& feature, const Sample& sample,
+                           const Cutpoints& cutpoints, int bands);
 
 // Each feature's cutpoints, and the bands of the training cells that they were learned from.
 struct Banding {
   std::vector<Cutpoints> cutpoints;
-  std::vector<std::vector<Level>> bands;
+  Pooled<Pooled<Level>> bands;
 };
 
 Banding learn_banding(const Panel& panel, const Fold& fold, const Sample& training);

@@ -37,7 +37,7 @@ struct FeatureScores {
   // By vintage, ascending: sorted once, so that no fit has to.
   std::vector<std::vector<AreaScore>> ranked;
   std::vector<double> pooled;  // the distinct scores of all vintages, ascending
-  std::vector<int> rank;       // of each row's score among those
+  std::vector<double> rank;    // of each row's score among those
 };
 
 // The cohort, arranged for refitting.

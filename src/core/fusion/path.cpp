@@ -22,16 +22,16 @@ void carry_year_effects(const Design& design, Fit& fit) {
 
 }  // namespace
 
-Path fit_path(const Protocol& protocol, const Terms& training, CountTerms& count_terms) {
-  const std::vector<double>& ratios = protocol.penalty.ratios;
+Path fit_path(std::span<const double> ratios, const SolverOptions& solver, const Terms& training,
+              CountTerms& count_terms) {
   Path path;
   path.fits.reserve(ratios.size());
   // At ratio 1 every difference is 0 by construction. An optimiser could leave one at 1e-7.
   const Design baseline = training.design(kB);
-  path.fits.push_back(Fitter(baseline, count_terms, protocol.solver).fit());
+  path.fits.push_back(Fitter(baseline, count_terms, solver).fit());
 
   const Design banded = training.design(kF);
-  Fitter fitter(banded, count_terms, protocol.solver, &path.fits.front());
+  Fitter fitter(banded, count_terms, solver, &path.fits.front());
   path.lambda_max = fitter.largest_factor_slope();
   for (std::size_t i = 1; i < ratios.size(); ++i) {
     path.fits.push_back(fitter.fit(ratios[i] * path.lambda_max));
@@ -40,10 +40,10 @@ Path fit_path(const Protocol& protocol, const Terms& training, CountTerms& count
   return path;
 }
 
-Fit fit_comparator(const Protocol& protocol, const Terms& training, CountTerms& count_terms,
+Fit fit_comparator(const SolverOptions& solver, const Terms& training, CountTerms& count_terms,
                    Model model, const Fit& baseline) {
   const Design design = training.design(model);
-  Fit fit = Fitter(design, count_terms, protocol.solver, &baseline).fit();
+  Fit fit = Fitter(design, count_terms, solver, &baseline).fit();
   carry_year_effects(design, fit);
   return fit;
 }

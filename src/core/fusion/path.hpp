@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "core/fusion/terms.hpp"
@@ -14,10 +15,11 @@ struct Path {
   std::vector<Fit> fits;
 };
 
-Path fit_path(const Protocol& protocol, const Terms& training, CountTerms& count_terms);
+Path fit_path(std::span<const double> ratios, const SolverOptions& solver, const Terms& training,
+              CountTerms& count_terms);
 
 // C-linear, C-smooth or Q, starting from B's fit.
-Fit fit_comparator(const Protocol& protocol, const Terms& training, CountTerms& count_terms,
+Fit fit_comparator(const SolverOptions& solver, const Terms& training, CountTerms& count_terms,
                    Model model, const Fit& baseline);
 
 // Each feature's log rate ratios, bands 1 to K, at the ratio with this index.

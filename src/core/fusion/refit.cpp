@@ -80,14 +80,15 @@ InnerPath Refitter::inner_path(const Fold& inner) {
   if (!held_out.has_bands()) return {};
 
   CountTerms counts = count_terms(inner, training.sample());
-  InnerPath made{fit_path(panel_.protocol, training, counts)};
+  InnerPath made{fit_path(panel_.protocol.penalty.ratios, solver_, training, counts)};
   made.deviance.assign(made.path.fits.size() * panel_.regions, 0);
   const Sample& rows = held_out.sample();
   const Design design = held_out.design(kF);
+  Predictor predictor(design);
   for (std::size_t i = 0; i < made.path.fits.size(); ++i) {
     if (!made.path.fits[i].converged) made.unconverged.push_back(static_cast<int>(i));
     const Doubles by_row =
-        row_deviances(rows, expected_counts(design, made.path.fits[i].coefficients));
+        row_deviances(rows, predictor.expected_counts(made.path.fits[i].coefficients));
     for (int a = 0; a < rows.distinct_areas; ++a) {
       made.deviance[i * panel_.regions + panel_.region_of_area[rows.areas[a]]] += by_row[a];
     }
@@ -141,11 +142,11 @@ FoldResult Refitter::refit(const Fold& fold, const InnerPaths& inner_paths) {
   fits.support = shared.support;
   const Terms training(panel_, fold, shared.training, Scope::all_models, fits.learned);
   CountTerms counts = count_terms(fold, training.sample());
-  fits.outer = fit_path(protocol, training, counts);
+  fits.outer = fit_path(protocol.penalty.ratios, solver_, training, counts);
   const Fit& baseline = fits.outer.fits.front();
-  fits.linear = fit_comparator(protocol, training, counts, kLinear, baseline);
-  fits.smooth = fit_comparator(protocol, training, counts, kSmooth, baseline);
-  fits.pairs = fit_comparator(protocol, training, counts, kQ, baseline);
+  fits.linear = fit_comparator(solver_, training, counts, kLinear, baseline);
+  fits.smooth = fit_comparator(solver_, training, counts, kSmooth, baseline);
+  fits.pairs = fit_comparator(solver_, training, counts, kQ, baseline);
 
   for (int i = 0; i < std::ssize(outcome.ratios); ++i) {
     Eligibility& eligibility = outcome.ratios[i].eligibility;

@@ -31,7 +31,10 @@ using InnerPaths = std::function<InnerPath(const Fold& inner)>;
 // Refits folds of one panel. No result depends on what it refitted before.
 class Refitter {
  public:
-  explicit Refitter(const Panel& panel) : panel_(panel) {}
+  explicit Refitter(const Panel& panel) : panel_(panel), solver_(panel.protocol.solver) {}
+
+  // They are at first. Fits that are not archived can do without.
+  void record_objectives(bool wanted) { solver_.record_objective = wanted; }
 
   FoldResult refit(const Fold& fold, const InnerPaths& inner_paths = {});
   // Every temporal fold, with these weights of the regions. Leaving a region out is a draw.
@@ -60,10 +63,11 @@ class Refitter {
             const InnerPaths& inner_paths, FoldResult& result);
 
   const Panel& panel_;
+  SolverOptions solver_;
   std::unordered_map<std::u32string, OfRegions> by_years_and_regions_;
   std::size_t bytes_kept_ = 0;
   // Fresh memory is slow, and most draws never meet again, so this grows only as they do.
-  std::size_t room_for_draws_ = 2 << 20;
+  std::size_t room_for_draws_ = 256 << 10;
   std::map<std::pair<int, int>, CountTerms> by_years_and_region_;
 };
 

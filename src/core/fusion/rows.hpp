@@ -14,7 +14,7 @@ struct Rows {
 
   Sample sample;
   Banding banding;
-  std::vector<Doubles> controls;  // unscaled
+  Pooled<Doubles> controls;  // unscaled
   Doubles history_count;
   Doubles history_exposure;
 };

@@ -10,12 +10,13 @@
 namespace panelboot::fusion {
 
 Knots learn_knots(const FeatureScores& feature, const Sample& training, SchemeKind kind) {
-  Doubles rows(feature.pooled.size() + 1, 0);  // with each score, and then up to it
-  for (int t = 0; t < std::ssize(training.years); ++t) {
-    const int* rank = &feature.rank[training.years[t].source * training.source_areas];
-    const double* copies = training.row_copies(t * training.width());
+  const Doubles rank = training.cells_of(feature.rank);
+  const double* copies = training.cell_copies();
+  Pooled<std::int64_t> rows(feature.pooled.size() + 1, 0);  // with each score, and then up to it
+  for (int first = 0; first < training.cells(); first += training.width()) {
     for (int a = 0; a < training.distinct_areas; ++a) {
-      rows[rank[training.areas[a]]] += kind == SchemeKind::draws || copies[a] == 0 ? copies[a] : 1;
+      const double own = copies[first + a] / (kind == SchemeKind::draws ? 1 : training.copies[a]);
+      rows[static_cast<long>(rank[first + a])] += static_cast<std::int64_t>(own + 0.5);
     }
   }
   std::partial_sum(rows.begin(), rows.end(), rows.begin());
@@ -24,8 +25,7 @@ Knots learn_knots(const FeatureScores& feature, const Sample& training, SchemeKi
   };
   Knots knots{};
   for (int k = 0; k <= kSplineColumns; ++k) {
-    const auto [position, thirds] =
-        std::div(k * static_cast<std::int64_t>(rows.back() - 1), std::int64_t{kSplineColumns});
+    const auto [position, thirds] = std::div(k * (rows.back() - 1), std::int64_t{kSplineColumns});
     knots[k] = order_statistic(position);
     if (thirds > 0)
       knots[k] += (order_statistic(position + 1) - knots[k]) * thirds / kSplineColumns;

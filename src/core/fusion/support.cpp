@@ -5,37 +5,31 @@
 namespace panelboot::fusion {
 namespace {
 
+// `events` are by cell.
 BandSupport feature_support(const FeatureScores& feature, const Sample& training,
-                            std::span<const Level> band, int bands) {
+                            std::span<const Level> band, int bands, const Doubles& events) {
   const std::vector<double> zeros(feature.vintages.size() * bands, 0);
   BandSupport support{zeros, zeros};
   const Doubles vintage = training.cells_of(feature.vintage);
+  const double* weight = training.cell_copies();
   const int width = training.width();
-  Doubles events(training.cells(), 0);
-  Doubles weight(training.cells(), 0);
-  for (int t = 0; t < std::ssize(training.years); ++t) {
-    const int first = training.years[t].epoch * width;
-    const double* copies = training.row_copies(t * width);
-    for (int a = 0; a < width; ++a) {
-      events[first + a] += training.count[t * width + a];
-      weight[first + a] += copies[a];
-    }
-  }
-  std::vector<int> places;  // of one area
+  Pooled<int> places(training.epochs());  // of one area, ascending
   for (int a = 0; a < training.distinct_areas; ++a) {
-    places.clear();
+    auto end = places.begin();
     for (int cell = a; cell < std::ssize(events); cell += width) {
       if (weight[cell] == 0) continue;
-      places.push_back(static_cast<int>(vintage[cell]) * bands + band[cell]);
-      support.events[places.back()] += events[cell];
+      const int place = static_cast<int>(vintage[cell]) * bands + band[cell];
+      support.events[place] += events[cell];
+      if (end == places.begin() || end[-1] != place) *end++ = place;
     }
-    if (!std::ranges::is_sorted(places)) std::ranges::sort(places);
-    int previous = -1;
-    for (const int place : places) {
-      if (place == previous) continue;
-      ++support.areas[place];
-      if (previous >= 0 && previous / bands == place / bands) ++support.in_both[{previous, place}];
-      previous = place;
+    if (!std::is_sorted(places.begin(), end)) {
+      std::sort(places.begin(), end);
+      end = std::unique(places.begin(), end);
+    }
+    for (auto place = places.begin(); place != end; ++place) {
+      ++support.areas[*place];
+      const bool near = place != places.begin() && *place - place[-1] < bands;
+      if (near && place[-1] / bands == *place / bands) ++support.in_both[{place[-1], *place}];
     }
   }
   return support;
@@ -73,11 +67,12 @@ void each_run(const BandSupport& support, const std::vector<bool>& kept, Visit v
 
 std::vector<BandSupport> band_support(const Panel& panel, const Sample& training,
                                       const Banding& banding) {
+  const Doubles events = training.sums_by_cell([&](int first) { return &training.count[first]; });
   std::vector<BandSupport> all;
   all.reserve(panel.features.size());
   for (std::size_t f = 0; f < panel.features.size(); ++f) {
-    all.push_back(
-        feature_support(panel.features[f], training, banding.bands[f], panel.protocol.bands.count));
+    all.push_back(feature_support(panel.features[f], training, banding.bands[f],
+                                  panel.protocol.bands.count, events));
   }
   return all;
 }

@@ -60,8 +60,9 @@ void Terms::add_columns(Scope scope, const Learned& learned) {
     const double* exposure = rows_->history_exposure.data();
     double* history = baseline_.emplace_back(sample().rows()).data();
     for (int i = 0, end = sample().rows(); i < end; i += kLanes) {
-      store(history + i,
-            log((load(count + i) + prior_count) / (load(exposure + i) + prior_exposure)));
+      const Lanes events = load(count + i) + prior_count;
+      const Lanes at_risk = load(exposure + i) + prior_exposure;
+      store(history + i, log_ratio(events, at_risk, events - at_risk));
     }
   }
   if (scope == Scope::path) return;
@@ -84,8 +85,7 @@ void Terms::standardise(const Learned& learned) {
 }
 
 bool Terms::has_bands() const {
-  return sample().rows() == 0 ||
-         std::ranges::none_of(rows_->banding.bands, &std::vector<Level>::empty);
+  return sample().rows() == 0 || std::ranges::none_of(rows_->banding.bands, &Pooled<Level>::empty);
 }
 
 Column Terms::baseline_column(int k) const {

@@ -51,9 +51,9 @@ class Terms {
   const Panel& panel_;
   std::shared_ptr<Rows> rows_;
   int training_years_;
-  std::vector<Doubles> baseline_;
-  std::vector<std::vector<Level>> pairs_;
-  std::vector<std::array<Doubles, kSplineColumns>> splines_;
+  Pooled<Doubles> baseline_;
+  Pooled<Pooled<Level>> pairs_;
+  Pooled<std::array<Doubles, kSplineColumns>> splines_;
 };
 
 }  // namespace panelboot::fusion

@@ -103,6 +103,26 @@ template <std::size_t N>
   return scale + (scale + scale) * (odd / (even - odd));
 }
 
+// Taylor's series of exp as far as x^Degree, which is exact to rounding for |x| <= kReach.
+template <std::size_t Degree>
+struct ExpSeries {
+  static constexpr auto kTerms = [] {
+    std::array<double, Degree + 1> c{1};
+    for (std::size_t i = 1; i <= Degree; ++i) c[i] = c[i - 1] / i;
+    return c;
+  }();
+  static constexpr double kReach = [] {
+    double x = 1;
+    for (;; x *= 0.95) {
+      double next = kTerms.back() / (Degree + 1);
+      for (std::size_t i = 0; i <= Degree; ++i) next *= x;
+      if (next < 0x1p-53) return x;
+    }
+  }();
+
+  [[gnu::always_inline]] Lanes operator()(Lanes x) const { return polynomial(x, kTerms); }
+};
+
 inline void exponentiate(Doubles& values) {
 #pragma GCC unroll 2
   for (double *x = values.data(), *end = x + values.size(); x < end; x += kLanes) {
@@ -110,24 +130,37 @@ inline void exponentiate(Doubles& values) {
   }
 }
 
-// log(x / y) for positive numbers, given x - y without cancellation. Within 4 units in the last
-// place.
-[[gnu::always_inline]] inline Lanes log_ratio(Lanes x, Lanes y, Lanes difference) {
-  constexpr auto atanh = [] {
-    std::array<double, 11> c{};
-    for (std::size_t i = 0; i < c.size(); ++i) c[i] = 2.0 / (2 * i + 1);
-    return c;
-  }();
+// A logarithm as power * log(2) + 2 atanh(ratio), with |ratio| at most 0.2.
+struct ReducedLog {
+  Lanes power;
+  Lanes ratio;
+};
+
+// Of x / y for positive numbers, given x - y without cancellation.
+[[gnu::always_inline]] inline ReducedLog reduced_log(Lanes x, Lanes y, Lanes difference) {
   constexpr std::uint64_t half = 1ULL << 51;
   constexpr std::uint64_t sign = 1ULL << 63;
   constexpr std::uint64_t two_to_52 = 0x4330000000000000;
   // A number's bits are nearly its logarithm, so y * 2^power is within a factor of 1.5 of x.
   const Bits shift = (reinterpret_cast<Bits>(x) - reinterpret_cast<Bits>(y) + half) & -(2 * half);
   const auto near = reinterpret_cast<Lanes>(reinterpret_cast<Bits>(y) + shift);
-  const Lanes power =
-      reinterpret_cast<Lanes>(shift >> 52 ^ (two_to_52 | sign >> 52)) - (0x1p52 + 2048);
-  const Lanes ratio = (shift == 0 ? difference : x - near) / (x + near);
-  return ratio * polynomial(ratio * ratio, atanh) + power * std::numbers::ln2;
+  return {reinterpret_cast<Lanes>(shift >> 52 ^ (two_to_52 | sign >> 52)) - (0x1p52 + 2048),
+          (shift == 0 ? difference : x - near) / (x + near)};
+}
+
+[[gnu::always_inline]] inline Lanes twice_atanh(Lanes ratio) {
+  constexpr auto terms = [] {
+    std::array<double, 11> c{};
+    for (std::size_t i = 0; i < c.size(); ++i) c[i] = 2.0 / (2 * i + 1);
+    return c;
+  }();
+  return ratio * polynomial(ratio * ratio, terms);
+}
+
+// log(x / y), within 4 units in the last place.
+[[gnu::always_inline]] inline Lanes log_ratio(Lanes x, Lanes y, Lanes difference) {
+  const auto [power, ratio] = reduced_log(x, y, difference);
+  return twice_atanh(ratio) + power * std::numbers::ln2;
 }
 
 [[gnu::always_inline]] inline Lanes log(Lanes x) { return log_ratio(x, all(1), x - 1); }
@@ -147,12 +180,36 @@ template <std::invocable<long> Term>
   return sum(even + odd);
 }
 
+// The sum of weight(i) * the logarithm that reduced(i) gives. In one pass, each term's chain of
+// operations would be too long for the processor to overlap. `scratch` has room for the terms.
+template <class Weight, class Reduced>
+[[gnu::always_inline]] inline Lanes weighted_logs(long size, Weight weight, Reduced reduced,
+                                                  double* scratch) {
+  Lanes powers{};
+  for (long i = 0; i < size; i += kLanes) {
+    const auto [power, ratio] = reduced(i);
+    powers += weight(i) * power;
+    store(scratch + i, ratio);
+  }
+  Lanes rest{};
+  for (long i = 0; i < size; i += kLanes) rest += weight(i) * twice_atanh(load(scratch + i));
+  return rest + powers * std::numbers::ln2;
+}
+
 inline double total(int size, const double* x) {
   return total(size, [=](long i) { return load(x + i); });
 }
 
 inline double dot(int size, const double* x, const double* y) {
   return total(size, [=](long i) { return load(x + i) * load(y + i); });
+}
+
+// The largest absolute value. It may pass over a NaN.
+inline double magnitude(long size, const double* x) {
+  Lanes most{};
+#pragma GCC unroll 2
+  for (long i = 0; i < size; i += kLanes) most = max(most, abs(load(x + i)));
+  return largest(most);
 }
 
 inline void multiply(long size, const double* x, const double* y, double* product) {

@@ -38,23 +38,24 @@ double SweptMatrix::pivot(int j) const {
 }
 
 bool SweptMatrix::sweep(int j) {
-  if (aliased(j)) return false;
-  pivot_on(j, 1);
+  const double own = pivot(j);
+  if (!(own > least_pivot_[j])) return false;
+  pivot_on(j, own, 1);
   swept_[j] = 1;
   return true;
 }
 
 void SweptMatrix::unsweep(int j) {
-  pivot_on(j, -1);
+  pivot_on(j, pivot(j), -1);
   swept_[j] = 0;
 }
 
 // With row and column j taken out and zeroed, the whole sweep is one rank-one update.
-void SweptMatrix::pivot_on(int j, double sign) {
+void SweptMatrix::pivot_on(int j, double own, double sign) {
   if (waiting_ == kMostWaiting) apply_updates<kMostWaiting>();
   const long size = padded(matrix_.size());
   const long own_block = j & -kLanes;
-  updates_[waiting_].inverse = 1 / pivot(j);
+  updates_[waiting_].inverse = 1 / own;
   double* taken = updates_[waiting_].row.data();
   double* row = matrix_[j];
   for (long k = 0; k < own_block; k += kLanes) {

@@ -50,7 +50,7 @@ class SweptMatrix {
 
   void restart();
   double pivot(int j) const;
-  void pivot_on(int j, double sign);
+  void pivot_on(int j, double own, double sign);
   template <int Count>
   void apply_updates();
 

@@ -64,8 +64,8 @@ enum class Family { poisson, nb2 };
 struct Design {
   const Sample* sample = nullptr;
   int training_years = 1;
-  std::vector<Column> columns;
-  std::vector<Factor> factors;
+  Pooled<Column> columns;
+  Pooled<Factor> factors;
   Ridge ridge;
   Family family = Family::nb2;
   // A further factor, of any size, whose effects take the intercept's place and are not reported:

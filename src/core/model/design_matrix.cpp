@@ -1,6 +1,7 @@
 #include "core/model/design_matrix.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace panelboot {
 
@@ -29,13 +30,15 @@ DesignMatrix::DesignMatrix(const Design& design)
   std::fill_n(ridge_.begin() + layout_.columns.first, layout_.columns.size, design.ridge.columns);
 }
 
-void DesignMatrix::predictor(const double* coefficients, double* by_row) {
-  double* effects = effects_.data();
-  std::copy_n(coefficients, layout_.columns.end(), effects);
+void DesignMatrix::take_effects(const double* coefficients) {
+  std::copy_n(coefficients, layout_.columns.end(), effects_.data());
   for (std::size_t f = 0; f < factors_.size(); ++f) {
     design_.factors[f].effects(coefficients + layout_.factors[f].first,
-                               effects + factors_[f].place);
+                               &effects_[factors_[f].place]);
   }
+}
+
+void DesignMatrix::predict_cells(const double* effects) {
   const long cells = std::ssize(by_cell_);
   double* by_cell = by_cell_.data();
   const double intercept = effects[CoefficientLayout::kIntercept];
@@ -46,22 +49,62 @@ void DesignMatrix::predictor(const double* coefficients, double* by_row) {
       });
   add_effects(cells, other_cell_columns, effects, by_cell);
   add_effects<Level>(cells, factors_, effects, by_cell);
+}
 
+// Calls use(i, the cells' predictor plus the years' effects and the first row columns'), and
+// returns the other row columns.
+template <class Use>
+std::span<const Placed<double>> DesignMatrix::predict_rows(const double* effects, Use use) const {
   const long width = sample_.width();
+  const double* by_cell = by_cell_.data();
+  return with_first(std::span<const Placed<double>>(row_columns_), [&](const auto& group) {
+    const auto plus = plus_effects(group, effects);
+    long i = 0;
+    for (const SampleYear& year : sample_.years) {
+      const double effect = year.effect > 0 ? effects[year.effect] : 0;
+      const double* of_row = by_cell + year.epoch * width - i;
+      for (const long end = i + width; i < end; i += kLanes)
+        use(i, plus(load(of_row + i) + effect, i));
+    }
+  });
+}
+
+void DesignMatrix::predictor(const double* coefficients, double* by_row) {
+  take_effects(coefficients);
+  predict_cells(effects_.data());
   const double* offset = sample_.log_exposure.data();
-  const auto other_row_columns =
-      with_first(std::span<const Placed<double>>(row_columns_), [&](const auto& group) {
-        const auto plus = plus_effects(group, effects);
-        long i = 0;
-        for (const SampleYear& year : sample_.years) {
-          const double effect = year.effect > 0 ? effects[year.effect] : 0;
-          const long to_cell = year.epoch * width - i;
-          for (const long end = i + width; i < end; i += kLanes) {
-            store(by_row + i, plus(load(offset + i) + load(by_cell + to_cell + i) + effect, i));
-          }
-        }
-      });
-  add_effects(sample_.rows(), other_row_columns, effects, by_row);
+  const auto others = predict_rows(
+      effects_.data(), [=](long i, Lanes sum) { store(by_row + i, sum + load(offset + i)); });
+  add_effects(sample_.rows(), others, effects_.data(), by_row);
+}
+
+// A bound on any row's, once the cells' are predicted.
+double DesignMatrix::largest_change() {
+  double bound = 0;
+  for (int j = 1; j < layout_.years.end(); ++j) bound = std::max(std::abs(change_[j]), bound);
+  for (std::size_t k = 0; k < row_columns_.size(); ++k) {
+    if (k == reach_.size()) reach_.push_back(magnitude(sample_.rows(), row_columns_[k].values));
+    bound += reach_[k] * std::abs(change_[row_columns_[k].place]);
+  }
+  return bound + magnitude(std::ssize(by_cell_), by_cell_.data());
+}
+
+bool DesignMatrix::rescale(const double* coefficients, double* means) {
+  if (row_columns_.size() > kGroup) return false;
+  change_ = effects_;
+  take_effects(coefficients);
+  for (std::size_t j = 0; j < change_.size(); j += kLanes) {
+    store(&change_[j], load(&effects_[j]) - load(&change_[j]));
+  }
+  predict_cells(change_.data());
+  const double bound = largest_change();
+  const auto by_series = [&]<std::size_t Degree>(ExpSeries<Degree> series) {
+    if (!(bound <= series.kReach)) return false;
+    predict_rows(change_.data(),
+                 [=](long i, Lanes change) { store(means + i, load(means + i) * series(change)); });
+    return true;
+  };
+  return by_series(ExpSeries<3>{}) || by_series(ExpSeries<6>{}) || by_series(ExpSeries<11>{});
 }
 
 // Adds the products that need only the sums by cell, and gives the result by coefficient.

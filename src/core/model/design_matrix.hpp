@@ -23,9 +23,12 @@ class DesignMatrix {
 
   // log(exposure) + X b, by row.
   void predictor(const double* coefficients, double* by_row);
+  // Takes exp(predictor) from the last coefficients given to these, by a series that is exact to
+  // rounding. Returns false, and leaves it as it is, if they are too far apart for that.
+  bool rescale(const double* coefficients, double* means);
   // X' v.
   void transposed_times(const double* by_row, double* by_coefficient);
-  // X' v plus the ridge's gradient, and the ridge's value, at the last predictor's coefficients.
+  // X' v plus the ridge's gradient, and the ridge's value, at the last coefficients given.
   template <class Vector>
   void gradient(Vector v, double* by_coefficient) {
     lanes::multiply(std::ssize(ridge_), ridge_.data(), effects_.data(), by_effect_.data());
@@ -90,6 +93,11 @@ class DesignMatrix {
     };
   }
 
+  void take_effects(const double* coefficients);
+  void predict_cells(const double* effects);
+  template <class Use>
+  std::span<const Placed<double>> predict_rows(const double* effects, Use use) const;
+  double largest_change();
   void finish_products(double* by_coefficient);
 
   // The factors' part of a vector of derivatives, from by level to by coefficient.
@@ -117,7 +125,9 @@ class DesignMatrix {
   Pooled<Placed<double>> cell_columns_;
   Pooled<Placed<Level>> factors_;
   Doubles effects_;
-  Doubles ridge_;  // by effect
+  Doubles change_;  // of the effects
+  Doubles ridge_;   // by effect
+  Doubles reach_;   // the largest absolute value of each column that is given by row
   Doubles by_effect_;
   Doubles by_cell_;
 };

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <vector>
 
+#include "core/kernels/doubles.hpp"
 #include "core/missing.hpp"
 #include "core/model/solver_options.hpp"
 
@@ -36,7 +37,7 @@ struct Fit {
   std::vector<double> coefficients;  // in the design's order
   double alpha = kMissing;           // 0 for the Poisson family
   bool converged = false;
-  std::vector<Attempt> attempts;
+  Pooled<Attempt> attempts;
 
   bool at_poisson_limit() const { return alpha == kLeastAlpha; }
 };

@@ -41,10 +41,13 @@ double Fitter::largest_factor_slope() const {
 
 Fit Fitter::fit(double lambda) {
   Fit fit;
-  std::vector<Attempt>& attempts = fit.attempts;
+  Pooled<Attempt>& attempts = fit.attempts;
   const auto within = [&](double limit) { return attempts.back().projected_gradient <= limit; };
 
-  if (options_.method == Solver::newton) attempts = {newton_->minimise(lambda, options_.gtol)};
+  if (options_.method == Solver::newton) {
+    attempts.push_back(newton_->minimise(lambda, options_.gtol));
+    if (options_.record_objective) attempts.back().objective = objective_->penalised_value(lambda);
+  }
   if (attempts.empty() || !within(options_.gtol)) {
     attempts.push_back(minimise_lbfgsb(*objective_, lambda, options_, options_.ftol));
     if (attempts.back().termination != Termination::tolerance ||

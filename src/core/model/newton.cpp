@@ -21,7 +21,7 @@ constexpr double kNarrowReach = 1e-4;
 
 // A Hessian is replaced once the steps since it add up to kDrift or shrink too slowly, unless the
 // gradient is so small that one more step should do.
-constexpr double kDrift = 0.06;
+constexpr double kDrift = 0.1;
 constexpr double kContraction = 0.1;
 constexpr double kNearlyDone = 1e-4;
 
@@ -34,7 +34,7 @@ Newton::Newton(Objective& objective)
 double Newton::line_search(double lambda, double size, int trials, Attempt& attempt) {
   const auto move = [&](double length) {
     step_.point_at(length, trial_);
-    objective_.move_to(trial_);
+    objective_.step_to(trial_);
     ++attempt.evaluations;
   };
   const double start = size > kShortStep ? objective_.penalised_value(lambda) : 0;
@@ -92,7 +92,6 @@ Attempt Newton::minimise(double lambda, double gtol) {
   std::optional<Termination> end;
   while (!end && attempt.iterations < kMostIterations) end = iterate(lambda, gtol, attempt);
   attempt.termination = end.value_or(Termination::iteration_limit);
-  attempt.objective = objective_.penalised_value(lambda);
   return attempt;
 }
 

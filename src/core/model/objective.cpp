@@ -46,20 +46,33 @@ Interval Objective::log_alpha_bounds() const {
 }
 
 void Objective::move_to(std::span<const double> point) {
-  std::ranges::copy(point, point_.begin());
-  value_.reset();
-  alpha_ = std::exp(point.back());
-  counts_ = count_terms_.at(point.back());
-
   double* mu = mu_.data();
-  matrix_.predictor(point_.data(), mu);
+  matrix_.predictor(point.data(), mu);
   absorbed_.subtract_largest(mu);
   exponentiate(mu_);
-  absorbed_.fit_rates(alpha_, mu);
+  if (!design_.absorbed.empty()) absorbed_.fit_rates(std::exp(point.back()), mu);
   // With no events and none expected, an absent row adds exactly 0 to every sum.
   for (int i = 0; sample_.ragged() && i < sample_.rows(); i += kLanes) {
     store(mu + i, load(sample_.row_copies(i)) > 0 ? load(mu + i) : Lanes{});
   }
+  find_gradient(point);
+}
+
+void Objective::step_to(std::span<const double> point) {
+  const bool scalable = design_.absorbed.empty() && std::isfinite(spread_);
+  if (scalable && matrix_.rescale(point.data(), mu_.data())) {
+    find_gradient(point);
+  } else {
+    move_to(point);
+  }
+}
+
+// Given the means there.
+void Objective::find_gradient(std::span<const double> point) {
+  std::ranges::copy(point, point_.begin());
+  value_.reset();
+  alpha_ = std::exp(point.back());
+  counts_ = count_terms_.at(point.back());
   spread_ = design_.family == Family::poisson ? poisson_gradient() : nb2_gradient();
   gradient_[dispersion()] =
       gradient_[CoefficientLayout::kIntercept] - spread_ + counts_.slope / sample_.weight;
@@ -99,32 +112,35 @@ double Objective::nb2_gradient() {
     };
   };
   matrix_.gradient(scores, gradient_.data());
-  double log_spread = 0;
+  Lanes log_spread{};
   for (int p = 0; p < products; ++p, excess += width) {
-    log_spread += total(width, [=](long a) { return load(share + a) * log1p(load(excess + a)); });
+    const auto spread = [=](long a) {
+      return reduced_log(1 + load(excess + a), all(1), load(excess + a));
+    };
+    log_spread += weighted_logs(width, [=](long a) { return load(share + a); }, spread, excess);
   }
-  return log_spread / alpha;
+  return sum(log_spread) / alpha;
 }
 
 double Objective::value() {
   if (value_) return *value_;
-  double mean = spread_ + counts_.value / sample_.weight;
   const double alpha = alpha_;
   const long width = sample_.width();
-  const long rows = sample_.rows();
-  const double* count = sample_.count.data();
-  const double* mu = mu_.data();
   const double* share = share_.data();
-  for (long year = 0; year < rows; year += width) {
-    mean += total(width, [=](long a) {
-      const Lanes y = load(count + year + a);
-      const Lanes expected = load(mu + year + a);
-      const Lanes shared = alpha * y * expected;
-      const Lanes term = y * log_ratio(y + shared, expected + shared, y - expected);
-      return y > 0 ? load(share + a) * term : Lanes{};
-    });
+  Lanes logs{};
+  for (long year = 0, rows = sample_.rows(); year < rows; year += width) {
+    const double* count = &sample_.count[year];
+    const auto ratio = [=, mu = &mu_[year]](long a) {
+      const Lanes y = load(count + a);
+      const Lanes shared = alpha * y * load(mu + a);
+      const ReducedLog own = reduced_log(y + shared, load(mu + a) + shared, y - load(mu + a));
+      return ReducedLog{own.power, y > 0 ? own.ratio : Lanes{}};
+    };
+    logs += weighted_logs(
+        width, [=](long a) { return load(share + a) * load(count + a); }, ratio, scratch_.data());
   }
-  return value_.emplace(mean + matrix_.ridge_value());
+  return value_.emplace(spread_ + counts_.value / sample_.weight + sum(logs) +
+                        matrix_.ridge_value());
 }
 
 double Objective::hessian(SymmetricMatrix& hessian, double* with_log_alpha) {

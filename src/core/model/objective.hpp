@@ -25,6 +25,8 @@ class Objective {
 
   // Computes the gradient. All else below is at this point too.
   void move_to(std::span<const double> point);
+  // The same but for rounding, and quicker if the point is near.
+  void step_to(std::span<const double> point);
 
   // Both may be read to their padded size.
   std::span<const double> point() const { return std::span(point_).first(size()); }
@@ -42,6 +44,7 @@ class Objective {
   double projected_gradient(double lambda) const;
 
  private:
+  void find_gradient(std::span<const double> point);
   // Both write the coefficients' gradient and return spread_. The first is the second's limit.
   double poisson_gradient();
   double nb2_gradient();

@@ -6,13 +6,20 @@
 
 namespace panelboot {
 
-Doubles expected_counts(const Design& design, std::span<const double> coefficients) {
-  Doubles expected(design.sample->rows());
-  Doubles whole(design.coefficients(), 0.0);
-  std::copy_n(coefficients.begin(), std::min(coefficients.size(), whole.size()), whole.begin());
-  DesignMatrix(design).predictor(whole.data(), expected.data());
-  lanes::exponentiate(expected);
-  return expected;
+Predictor::Predictor(const Design& design)
+    : matrix_(std::make_unique<DesignMatrix>(design)),
+      whole_(matrix_->layout().size),
+      expected_(design.sample->rows()) {}
+
+Predictor::~Predictor() = default;
+
+const Doubles& Predictor::expected_counts(std::span<const double> coefficients) {
+  const auto rest = std::copy_n(coefficients.begin(), std::min(coefficients.size(), whole_.size()),
+                                whole_.begin());
+  std::fill(rest, whole_.end(), 0.0);
+  matrix_->predictor(whole_.data(), expected_.data());
+  lanes::exponentiate(expected_);
+  return expected_;
 }
 
 }  // namespace panelboot

@@ -83,17 +83,19 @@ void Sample::reweigh(std::span<const double> area_copies) {
   copies.resize(width());
   take(area_copies.data(), areas, copies.data());
   std::fill(copies.begin() + distinct_areas, copies.end(), 0.0);
-  if (!ragged()) {
-    weight = lanes::total(width(), copies.data()) * years.size();
-    return;
-  }
-  row_copies_.resize(rows());
-  for (std::size_t t = 0, row = 0; t < years.size(); ++t) {
+  row_copies_.resize(ragged() ? rows() : 0);
+  for (std::size_t t = 0, row = 0; ragged() && t < years.size(); ++t) {
     for (int a = 0; a < width(); ++a, ++row) {
       row_copies_[row] = source_rows_[row] == own_row(t, a) ? copies[a] : 0;
     }
   }
-  weight = lanes::total(rows(), row_copies_.data());
+  if (years.size() > 1) cell_copies_ = sums_by_cell([&](int first) { return row_copies(first); });
+  weight = lanes::total(cells(), cell_copies());
+}
+
+void Sample::add_to(double* by_area, const double* values) const {
+  for (long a = 0, end = width(); a < end; a += kLanes)
+    lanes::add(by_area + a, lanes::load(values + a));
 }
 
 Doubles Sample::rows_of(std::span<const double> source) const {

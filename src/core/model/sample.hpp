@@ -46,6 +46,10 @@ struct Sample {
   const double* row_copies(int first_row) const {
     return ragged() ? &row_copies_[first_row] : copies.data();
   }
+  // Those weights, summed over each cell's rows.
+  const double* cell_copies() const {
+    return years.size() == 1 ? row_copies(0) : cell_copies_.data();
+  }
   // False for padding too.
   bool present(int row) const { return (ragged() ? row_copies_[row] : copies[row % width()]) > 0; }
 
@@ -53,12 +57,20 @@ struct Sample {
   // its first present row.
   Doubles rows_of(std::span<const double> source) const;
   Doubles cells_of(std::span<const double> source) const;
+  // Each cell's sum of a vector over the rows, which gives a year's values from its first row.
+  template <class Rows>
+  Doubles sums_by_cell(Rows of_year) const {
+    Doubles sums(cells(), 0.0);
+    for (int t = 0; t < std::ssize(years); ++t)
+      add_to(&sums[years[t].epoch * width()], of_year(t * width()));
+    return sums;
+  }
   // The sum over the sample's rows, copies counted.
   double total(const Doubles& by_row) const;
 
   int source_areas = 0;
   int distinct_areas = 0;  // the rest of `areas` is padding
-  std::vector<int> areas;
+  Pooled<int> areas;
   std::vector<SampleYear> years;
   Doubles copies;     // by area
   double weight = 0;  // the number of rows, copies counted
@@ -69,12 +81,15 @@ struct Sample {
  private:
   void keep_areas(int kept);
   void find_absent_rows(const Outcomes& outcomes);
+  void add_to(double* by_area, const double* values) const;
   int own_row(std::size_t t, int a) const { return years[t].source * source_areas + areas[a]; }
 
   // All three are empty unless a row is absent.
   Pooled<int> source_rows_;
   Pooled<int> source_cells_;
   Doubles row_copies_;
+
+  Doubles cell_copies_;  // empty if the cells are the rows
 };
 
 }  // namespace panelboot

@@ -10,16 +10,16 @@ namespace {
 
 template <class Term>
 double training_mean(const Sample& training, const Column& column, Term term) {
-  double total = 0;
-  for (std::size_t t = 0; t < training.years.size(); ++t) {
-    const int slice = column.by_cell ? training.years[t].epoch : static_cast<int>(t);
-    const double* values = &column.values[slice * training.width()];
-    const double* copies = training.row_copies(static_cast<int>(t) * training.width());
-    total += lanes::total(training.width(), [&](int a) {
-      return lanes::load(copies + a) * term(lanes::load(values + a));
-    });
+  using namespace lanes;
+  const long length = column.by_cell ? training.cells() : training.width();
+  const long end = column.by_cell ? length : training.rows();
+  double sum = 0;
+  for (long first = 0; first < end; first += length) {
+    const double* values = &column.values[first];
+    const double* copies = column.by_cell ? training.cell_copies() : training.row_copies(first);
+    sum += total(length, [=](long i) { return load(copies + i) * term(load(values + i)); });
   }
-  return total / training.weight;
+  return sum / training.weight;
 }
 
 // In units of 1 / shrink, a power of two.
@@ -27,9 +27,9 @@ Scaling moments(const Sample& training, const Column& column, double shrink) {
   // Measured from the first value, a constant column's mean is exact and its deviation 0.
   const double first = shrink * column.values.front();
   const double mean =
-      first + training_mean(training, column, [&](Lanes x) { return shrink * x - first; });
+      first + training_mean(training, column, [=](Lanes x) { return shrink * x - first; });
   const double deviation = std::sqrt(training_mean(
-      training, column, [&](Lanes x) { return (shrink * x - mean) * (shrink * x - mean); }));
+      training, column, [=](Lanes x) { return (shrink * x - mean) * (shrink * x - mean); }));
   // A derived column can be constant but for its rounding, which must not be scaled up to signal.
   return {mean / shrink, deviation <= 0x1p-48 * std::abs(mean) ? 0 : deviation / shrink};
 }

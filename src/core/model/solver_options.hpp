@@ -17,6 +17,9 @@ struct SolverOptions {
   int max_iterations = 4000;
   int max_line_search = 60;
   int memory = 10;
+  // Newton's method has no use for the objective's value at the optimum, which costs a pass of
+  // logarithms. Without this, its attempts leave that missing.
+  bool record_objective = true;
 };
 
 }  // namespace panelboot

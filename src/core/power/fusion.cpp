@@ -104,7 +104,7 @@ Population population_of(const fusion::Protocol& protocol, const Cohort& cohort,
                             fusion::Scope::path, learned);
   const Sample& sample = terms.sample();
   CountTerms count_terms(sample);
-  const Fit de = fit_path(protocol, terms, count_terms).fits.back();
+  const Fit de = fit_path(protocol.penalty.ratios, protocol.solver, terms, count_terms).fits.back();
 
   const int years = std::ssize(cohort.years);
   const int history_years = years - panel.years;
@@ -137,6 +137,7 @@ std::vector<Verdict> run_study(const fusion::Protocol& protocol, const Cohort& c
                                Boundary boundary) {
   const fusion::Panel panel(protocol, cohort);
   fusion::Refitter refitter(panel);
+  refitter.record_objectives(false);
   std::vector<fusion::FoldOutcome> point;
   for (const fusion::Fold& fold : point_folds(panel)) point.push_back(refitter.refit(fold).outcome);
   const auto temporal = std::span(point).first(protocol.assessment_years.size());

@@ -133,7 +133,7 @@ struct Regression::Rows {
       : sample(regression.outcomes_, weights, {SampleYear{}}),
         design{.sample = &sample, .family = regression.data_.family} {
     const std::vector<int>& absorbed = regression.absorbed_;
-    const std::vector<int>& source = sample.areas;
+    const Pooled<int>& source = sample.areas;
     for (int i = 1; i < sample.distinct_areas; ++i) {
       if (absorbed[source[i]] != absorbed[source[i - 1]]) ends.push_back(i);
     }

@@ -95,6 +95,7 @@ void add_to_digest(double& digest, const Fit& fit) {
   for (Attempt attempt : fit.attempts) {
     std::array<double, kAttemptCells + 1> cells{};
     Row row = Row::writing(cells);
+    attempt.objective = 0;  // which is worked out only for a fit that is kept
     transfer(row, attempt);
     cells.back() = fit.alpha;
     add_to_digest(digest, cells);

@@ -218,6 +218,7 @@ Outcome ReplicateStages::refit(Refitter& refitter, std::span<const double> weigh
 
 Outcome ReplicateStages::compute(Refitter& refitter, const Task& task, const Records& records,
                                  std::span<double> values) const {
+  refitter.record_objectives(task.whole || keeps_ == Keeps::fits);
   if (holds_paths(task.stage)) {
     write_paths(refitter, task.index, values);
     return {};

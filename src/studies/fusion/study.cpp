@@ -53,6 +53,7 @@ class FusionStudy : public FittedStudy {
       return replicates(ReplicateStages::served_by(task.stage), records.extent())
           .compute(refitter_, task, records, values);
     }
+    refitter_.record_objectives(true);
     std::array fold{refitter_.refit(point_folds(panel_).at(task.index))};
     point_.write(fold, kMissing, /*fits=*/true, values);
     return outcome_of(fold, Keeps::fits, panel_.protocol.solver.method);
