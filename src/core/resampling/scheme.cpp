@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <numeric>
@@ -25,15 +26,17 @@ auto row_of(std::vector<Generator>& starts, std::int64_t i, int width, Next next
   return row;
 }
 
-// C(kinds + size - 1, size)
-std::int64_t multisets(int kinds, int size) {
-  std::int64_t count = 1;
-  for (int k = 1; k <= size; ++k) count = count * (kinds + k - 1) / k;
-  return count;
-}
+// [kinds][size]: C(kinds + size - 1, size)
+constexpr auto kMultisets = [] {
+  std::array<std::array<std::int64_t, Exact::kMostUnits + 1>, Exact::kMostUnits + 1> counts{{{1}}};
+  for (int kinds = 1; kinds <= Exact::kMostUnits; ++kinds) {
+    std::partial_sum(counts[kinds - 1].begin(), counts[kinds - 1].end(), counts[kinds].begin());
+  }
+  return counts;
+}();
 
 std::int64_t distinct_resamples(int units) {
-  if (units <= Exact::kMostUnits) return multisets(units, units);
+  if (units <= Exact::kMostUnits) return kMultisets[units][units];
   const double digits =
       (std::lgamma(2 * units) - std::lgamma(units + 1) - std::lgamma(units)) / std::numbers::ln10;
   const std::string count =
@@ -67,7 +70,7 @@ std::vector<int> Exact::drawn(std::int64_t i) const {
   std::vector<int> resample;
   resample.reserve(units());
   for (int unit = 0; std::ssize(resample) < units();) {
-    const auto with_it_next = multisets(units() - unit, units() - std::ssize(resample) - 1);
+    const auto with_it_next = kMultisets[units() - unit][units() - resample.size() - 1];
     if (i < with_it_next) {
       resample.push_back(unit);
     } else {
@@ -79,12 +82,15 @@ std::vector<int> Exact::drawn(std::int64_t i) const {
 }
 
 double Exact::ways(std::int64_t i) const {
-  double ways = 1;
-  int placed = 0;
-  for (const double copies : weights(i)) {
-    for (int copy = 1; copy <= copies; ++copy) ways = ways * ++placed / copy;
+  const std::vector<int> resample = drawn(i);
+  double orders = 1;
+  double alike = 1;
+  for (int place = 1, copy = 1; place < units(); ++place) {
+    copy = resample[place] == resample[place - 1] ? copy + 1 : 1;
+    orders *= place + 1;
+    alike *= copy;
   }
-  return ways;
+  return orders / alike;
 }
 
 double Exact::probability(std::int64_t i) const { return ways(i) / std::pow(units(), units()); }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "core/missing.hpp"
 
@@ -13,6 +14,7 @@ namespace {
 
 constexpr std::chrono::seconds kSyncInterval{1};
 constexpr std::uint64_t kStartSyncBytes = 4 << 20;
+constexpr std::uint64_t kReadAheadBytes = 64 << 10;
 
 std::uint64_t row_bytes(const StageLayout& stage) {
   return row_length(stage.values) * sizeof(double);
@@ -56,14 +58,36 @@ Texts Archive::differences(const Identity& identity) const {
   return changed;
 }
 
+// Tasks that are read in order are fetched many at a time.
+std::span<const double> Archive::fetch(const StageLayout& stage, std::int64_t task) const {
+  const std::size_t length = row_length(stage.values);
+  const bool in_order = &stage == fetched_.stage && task == fetched_.next;
+  fetched_.rest = fetched_.rest.subspan(0, in_order ? std::dynamic_extent : 0);
+  if (fetched_.rest.empty()) {
+    const std::int64_t most = in_order ? kReadAheadBytes / row_bytes(stage) : 0;
+    const std::size_t cells = std::clamp<std::int64_t>(most, 1, stage.tasks - task) * length;
+    fetched_.cells.resize(std::max(cells, fetched_.cells.size()));
+    const auto rows = std::span(fetched_.cells).first(cells);
+    read_into(file_, row_offset(stage, task), rows);
+    fetched_.rest = rows;
+  }
+  fetched_.stage = &stage;
+  fetched_.next = task + 1;
+  return std::exchange(fetched_.rest, fetched_.rest.subspan(length)).first(length);
+}
+
 Archive::Row Archive::read(const StageLayout& stage, std::int64_t task) const {
   const auto place = &stage - layout_.stages.data();
   auto& state = states_.at(place).at(task);
-  loaded_.resize(row_length(stage.values));
-  read_into(file_, row_offset(stage, task), loaded_);
-  state = check_row(loaded_, stage.seed + task);
-  flagged_[place][task] = finished(state) && stage.values > 0 && loaded_[stage.values - 1] != 0;
-  return {state, loaded_};
+  const bool fetched_earlier = !fetched_.rest.empty();
+  const auto cells = fetch(stage, task);
+  state = check_row(cells, stage.seed + task);
+  if (!finished(state)) {
+    fetched_ = {std::move(fetched_.cells)};
+    if (fetched_earlier) return read(stage, task);  // it may have been written since
+  }
+  flagged_[place][task] = finished(state) && stage.values > 0 && cells[stage.values - 1] != 0;
+  return {state, cells};
 }
 
 Archive::Row Archive::read_afresh(const StageLayout& stage, std::int64_t task) const {
@@ -156,8 +180,10 @@ void Archive::absorb_finished(std::int64_t most) {
     for (; hashed_bytes_ < row_offset(stage, stage.tasks); hashed_bytes_ += row_bytes(stage)) {
       hash_up_to(stage.offset);
       const auto task = (hashed_bytes_ - stage.offset) / row_bytes(stage);
-      if (most-- == 0 || !finished(read(stage, task).state)) return;
-      hash_.add({reinterpret_cast<const char*>(loaded_.data()), row_bytes(stage)});
+      if (most-- == 0) return;
+      const auto [state, cells] = read(stage, task);
+      if (!finished(state)) return;
+      hash_.add({reinterpret_cast<const char*>(cells.data()), cells.size_bytes()});
     }
   }
 }

@@ -66,6 +66,14 @@ class Archive {
   std::string sha256();
 
  private:
+  struct Fetched {
+    std::vector<double> cells;
+    const StageLayout* stage = nullptr;
+    std::int64_t next = 0;         // the task after the last one read
+    std::span<const double> rest;  // the rows from that on
+  };
+
+  std::span<const double> fetch(const StageLayout& stage, std::int64_t task) const;
   void hash_up_to(std::uint64_t end);
 
   int flags_;
@@ -74,7 +82,7 @@ class Archive {
   Layout layout_;
   mutable std::vector<std::vector<RowState>> states_;  // by stage and task, as last read
   mutable std::vector<std::vector<bool>> flagged_;     // likewise
-  mutable std::vector<double> loaded_;                 // the row last read
+  mutable Fetched fetched_;
 
   std::uint64_t unsynced_bytes_ = 0;
   std::chrono::steady_clock::time_point synced_ = std::chrono::steady_clock::now();
