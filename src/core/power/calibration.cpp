@@ -61,7 +61,8 @@ Population population_of(const calibration::Protocol& protocol, const Cohort& co
     model.fit.coefficients = coefficients;
     return predict(model, covariates, sample);
   };
-  const FittedRows pilot = pilot_rows(cohort, sample, 0, frozen->fit, under);
+  const FittedRows pilot =
+      pilot_rows(cohort, sample, 0, frozen->fit, under, frozen->layout().factors.front());
 
   calibration::Effects effects = frozen->effects();
   std::ranges::fill(effects.regions, 0);

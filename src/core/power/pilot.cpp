@@ -15,14 +15,14 @@ constexpr double kMostExpected = 1e12;
 }  // namespace
 
 FittedRows pilot_rows(const Cohort& cohort, const Sample& sample, int first_year, const Fit& fit,
-                      const Predictor& predict) {
+                      const ExpectedCounts& predict, Block regions) {
   const bool has_events = sample.total(sample.count) > 0;
   if (!has_events || !fit.converged) {
     throw InputError(fmt::format(
         "counts are simulated from a fit to the years before the first assessed one, but {}",
         has_events ? "that fit did not converge" : "those years have no events"));
   }
-  FittedRows pilot{.alpha = fit.alpha};
+  FittedRows pilot{.region_effects = regions.size > 0, .alpha = fit.alpha};
   const Doubles expected = predict(fit.coefficients);
   std::vector<int> present;
   for (int row = 0; row < sample.rows(); ++row) {
@@ -35,10 +35,11 @@ FittedRows pilot_rows(const Cohort& cohort, const Sample& sample, int first_year
   // No design is held as a matrix. A coefficient's column is what it adds to the log of the means.
   std::vector<double> coefficients(fit.coefficients.size(), 0);
   const Doubles without = predict(coefficients);
-  for (double& coefficient : coefficients) {
-    coefficient = 0.125;
+  for (int j = 0; j < std::ssize(coefficients); ++j) {
+    if (j >= regions.first && j < regions.end()) continue;
+    coefficients[j] = 0.125;
     const Doubles with = predict(coefficients);
-    coefficient = 0;
+    coefficients[j] = 0;
     std::vector<double>& column = pilot.columns.emplace_back();
     column.reserve(present.size());
     for (const int row : present) column.push_back(std::log(with[row] / without[row]));

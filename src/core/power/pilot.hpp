@@ -5,6 +5,7 @@
 
 #include "core/cohort.hpp"
 #include "core/model/fit.hpp"
+#include "core/model/layout.hpp"
 #include "core/model/sample.hpp"
 #include "core/power/population.hpp"
 
@@ -12,12 +13,13 @@
 namespace panelboot::power {
 
 // The expected count of each row of a sample, under any coefficients.
-using Predictor = std::function<Doubles(const std::vector<double>& coefficients)>;
+using ExpectedCounts = std::function<Doubles(const std::vector<double>& coefficients)>;
 
-// The sample's years are the cohort's from place `first_year` on. Throws InputError if the sample
-// has no events or the fit did not converge.
+// The sample's years are the cohort's from place `first_year` on. `regions` are the fit's effects
+// of regions, if it has any. Throws InputError if the sample has no events or the fit did not
+// converge.
 FittedRows pilot_rows(const Cohort& cohort, const Sample& sample, int first_year, const Fit& fit,
-                      const Predictor& predict);
+                      const ExpectedCounts& predict, Block regions = {});
 
 // `expected` leaves out the pilot's band or region effects. Their mean is put in their place, which
 // keeps the pilot's total of events. Throws InputError for a count too large to simulate.

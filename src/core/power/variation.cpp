@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iterator>
 #include <utility>
 
 // Henderson's method of equating sums of squares to their expectations (Biometrics 9, 1953).
@@ -14,6 +15,9 @@
 // joins the rows of each group of part j. Fitting leaves M = I - QQ' of them, with Q an orthonormal
 // basis of the weighted design. So the sum of squares between the groups of part k, r' A_k r, has
 // expectation tr(A_k M V M): four equations that are linear in the four c_j.
+//
+// No group spans two regions. So where the design has an effect for each region, one vector holds
+// all of their columns of Q, and its products with others are taken region by region.
 namespace panelboot::power {
 namespace {
 
@@ -26,9 +30,10 @@ enum Part { kArea, kRegion, kRow, kRegionYear, kParts };
 struct Grouped {
   std::vector<int> group;  // by row
   VectorXd loading;
+  int groups = std::ranges::max(group) + 1;
 
   VectorXd sums(const VectorXd& values) const {
-    VectorXd by_group = VectorXd::Zero(std::ranges::max(group) + 1);
+    VectorXd by_group = VectorXd::Zero(groups);
     for (int i = 0; i < values.size(); ++i) by_group[group[i]] += loading[i] * values[i];
     return by_group;
   }
@@ -80,6 +85,35 @@ MatrixXd within(const std::vector<VectorXd>& basis, const Grouped& grouped) {
   return product;
 }
 
+// tr(A M V M) for each of the forms A and covariances V.
+MatrixXd traces(const std::vector<Grouped>& forms, const std::vector<Grouped>& covariances,
+                const std::vector<VectorXd>& basis, const Grouped& regions) {
+  MatrixXd traces = MatrixXd::Zero(std::ssize(forms), std::ssize(covariances));
+  const auto add_products = [&](auto of, auto product) {
+    std::vector<decltype(of(regions))> of_covariances;
+    std::ranges::transform(covariances, std::back_inserter(of_covariances), of);
+    for (int k = 0; k < traces.rows(); ++k) {
+      const auto of_form = of(forms[k]);
+      for (int j = 0; j < traces.cols(); ++j) traces(k, j) += product(of_form, of_covariances[j]);
+    }
+  };
+  const auto dot = [](const auto& a, const auto& b) { return a.cwiseProduct(b).sum(); };
+  const auto add_column = [&](const VectorXd& q, double with_regions) {
+    const auto moved = [&](const Grouped& grouped) {
+      const VectorXd product = grouped * q;
+      return std::pair{product, regions.sums(product)};
+    };
+    add_products(moved, [&](const auto& a, const auto& v) {
+      return with_regions * dot(a.second, v.second) - 2 * dot(a.first, v.first);
+    });
+  };
+  add_products([](const Grouped& grouped) { return grouped; }, trace_of_product);
+  add_products([&](const Grouped& grouped) { return within(basis, grouped); }, dot);
+  add_column(regions.loading, 1);
+  for (const VectorXd& q : basis) add_column(q, 2);
+  return traces;
+}
+
 struct Equations {
   Eigen::Matrix4d expected;  // of each sum of squares, for a unit of each part
   Eigen::Vector4d observed;  // less Poisson noise
@@ -101,36 +135,26 @@ Equations moment_equations(const FittedRows& fit) {
     const std::array of_row{area, region, i, region * years + year};
     for (int part = 0; part < kParts; ++part) groups[part].push_back(of_row[part]);
   }
+  Grouped regions = Grouped{groups[kRegion], root}.normalised();
+  if (!fit.region_effects) regions.loading.setZero();
   std::vector<VectorXd> basis;
   for (const std::vector<double>& values : fit.columns) {
     const VectorXd column = root.cwiseProduct(VectorXd::Map(values.data(), n));
-    extend(basis, column, 1e-7 * column.norm());
+    extend(basis, column - regions * column, 1e-7 * column.norm());
   }
+  residual -= regions * residual;
   for (const VectorXd& q : basis) residual -= q.dot(residual) * q;
 
   std::vector<Grouped> covariances;
-  covariances.reserve(kParts + 1);
-  for (const std::vector<int>& group : groups) covariances.push_back({group, root});
+  std::vector<Grouped> forms;
+  for (const std::vector<int>& group : groups) {
+    forms.push_back(covariances.emplace_back(Grouped{group, root}).normalised());
+  }
   covariances.push_back({groups[kRow], noise});
-  std::vector<MatrixXd> fitted;
-  fitted.reserve(covariances.size());
-  for (const Grouped& covariance : covariances) fitted.push_back(within(basis, covariance));
-
-  Equations equations{.scale = root.squaredNorm()};
+  const MatrixXd expected = traces(forms, covariances, basis, regions);
+  Equations equations{.expected = expected.leftCols(kParts), .scale = root.squaredNorm()};
   for (int k = 0; k < kParts; ++k) {
-    const Grouped form = covariances[k].normalised();
-    const MatrixXd form_fitted = within(basis, form);
-    std::array<double, kParts + 1> traces{};
-    for (int j = 0; j <= kParts; ++j) {
-      traces[j] =
-          trace_of_product(form, covariances[j]) + form_fitted.cwiseProduct(fitted[j]).sum();
-    }
-    for (const VectorXd& q : basis) {
-      const VectorXd projected = form * q;
-      for (int j = 0; j <= kParts; ++j) traces[j] -= 2 * projected.dot(covariances[j] * q);
-    }
-    equations.expected.row(k) = Eigen::RowVector4d::Map(traces.data());
-    equations.observed[k] = residual.dot(form * residual) - traces[kParts];
+    equations.observed[k] = residual.dot(forms[k] * residual) - expected(k, kParts);
   }
   return equations;
 }

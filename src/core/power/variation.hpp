@@ -25,6 +25,7 @@ struct FittedRow {
 struct FittedRows {
   std::vector<FittedRow> rows;
   std::vector<std::vector<double>> columns;  // of its design, by row; they may be dependent
+  bool region_effects = false;               // whether it has those too, beside the columns
   double alpha = 0;
 };
 

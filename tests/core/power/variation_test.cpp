@@ -144,6 +144,24 @@ TEST(Variation, ADependentColumnChangesNothing) {
   EXPECT_GT(before.area, 0.1);
 }
 
+TEST(Variation, EffectsOfRegionsAreTheSameAsTheirColumns) {
+  const Example population(90, 7, 4, 50, kParts);
+  FittedRows listed = fit_levels(population, population.draw(0, 1, 0), 7, &FittedRow::region, 0.05);
+  Generator generator(5);
+  for (int column = 0; column < 3; ++column) {
+    for (double& value : listed.columns.emplace_back(listed.rows.size())) value = normal(generator);
+  }
+  FittedRows flagged = listed;
+  flagged.columns.erase(flagged.columns.begin() + 1, flagged.columns.begin() + 7);
+  flagged.region_effects = true;
+  const Variation expected = split_variation(listed);
+  const Variation found = split_variation(flagged);
+  EXPECT_GT(expected.area * expected.region_year * expected.alpha, 0);
+  EXPECT_NEAR(found.area, expected.area, 1e-12);
+  EXPECT_NEAR(found.region_year, expected.region_year, 1e-12);
+  EXPECT_NEAR(found.alpha, expected.alpha, 1e-12);
+}
+
 TEST(Population, CountsHaveTheExpectedMeanTimesThePlantedEffect) {
   Example population(200, 200, 2, 40, kParts);
   for (std::size_t cell = 1; cell < population.planted.size(); cell += 2) {
