@@ -43,7 +43,11 @@ as_words <- function(options) {
 # write.csv would round numbers to 15 digits.
 write_table <- function(data, path) {
   quoted <- function(x) paste0('"', gsub('"', '""', as_text(x), fixed = TRUE), '"')
-  cells <- function(x) ifelse(is.na(x), "", if (is.numeric(x)) sprintf("%.17g", x) else quoted(x))
+  cells <- function(x) {
+    distinct <- unique(x) # a panel repeats most of its values
+    text <- if (is.numeric(x)) sprintf("%.17g", distinct) else quoted(distinct)
+    replace(text, is.na(distinct), "")[match(x, distinct)]
+  }
   rows <- do.call(paste, c(unname(lapply(data, cells)), sep = ","))
   writeLines(c(paste(quoted(names(data)), collapse = ","), rows), path, useBytes = TRUE)
 }

@@ -15,16 +15,24 @@ read <- function(directory) {
 }
 
 read_table <- function(path) {
-  table <- utils::read.csv(path, colClasses = "character", na.strings = "", check.names = FALSE,
-                           encoding = "UTF-8")
-  # The apostrophe keeps a spreadsheet from taking text for a formula.
-  unguarded <- function(text) sub("^'(?=[-=+@])", "", text, perl = TRUE)
-  names(table) <- unguarded(names(table))
-  table[] <- lapply(table, unguarded)
+  rows <- function(classes, ...) {
+    utils::read.csv(path, colClasses = classes, na.strings = "", check.names = FALSE,
+                    encoding = "UTF-8", ...)
+  }
   # Names may look like numbers.
   texts <- c("area", "cluster", "cluster_left_out", "code", "message", "name", "region")
-  typed <- !names(table) %in% texts
-  table[typed] <- lapply(table[typed], utils::type.convert, as.is = TRUE, na.strings = character())
+  first <- rows(NA, nrows = 1)
+  classes <- ifelse(names(first) %in% texts, "character", NA)
+  # R is far quicker if told which columns are numbers. These long tables have no mixed column.
+  if (basename(path) %in% c("replicates.csv", "exact.csv")) {
+    classes[is.na(classes) & vapply(first, is.numeric, NA)] <- "numeric"
+    classes[1] <- NA
+  }
+  table <- rows(classes)
+  # The apostrophe keeps a spreadsheet from taking text for a formula.
+  unguarded <- function(x) if (is.character(x)) sub("^'(?=[-=+@])", "", x, perl = TRUE) else x
+  names(table) <- unguarded(names(table))
+  table[] <- lapply(table, unguarded)
   table
 }
 

@@ -59,7 +59,9 @@ digest <- function(data, path) {
   plain <- function(x) {
     if (is.character(x) || is.factor(x)) enc2utf8(as.character(x)) else unclass(x)
   }
-  write_bytes(serialize(lapply(data, plain), NULL, xdr = FALSE, version = 2)[-(1:14)], path)
+  bytes <- serialize(lapply(data, plain), NULL, xdr = FALSE, version = 2)
+  bytes[1:14] <- as.raw(0)
+  write_bytes(bytes, path)
   paste0("md5:", tools::md5sum(path))
 }
 

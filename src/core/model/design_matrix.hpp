@@ -115,7 +115,7 @@ class DesignMatrix {
   void levels_by_own_levels(double ridge, SymmetricMatrix& product) const;
   void levels_by_other_levels(const double* weight, SymmetricMatrix& product) const;
 
-  static constexpr std::size_t kFusedColumns = 4;
+  static constexpr std::size_t kFusedColumns = lanes::kGroup;
   static constexpr std::array<Placed<double>, 0> kNoColumns{};
 
   const Design& design_;

@@ -33,6 +33,19 @@ double student_central(int n, double angle) {
   return odd ? 2 * (angle + sine * sum) / std::numbers::pi : sine * sum;
 }
 
+// Fisher's expansion in 1 / n (Abramowitz and Stegun, 26.7.5). Beyond kManyDegrees it is nearer
+// than that long sum's rounding.
+constexpr int kManyDegrees = 2000;
+
+double student_from_normal(double n, double z) {
+  const double s = z * z;
+  const double first = (s + 1) / 4;
+  const double second = ((5 * s + 16) * s + 3) / 96;
+  const double third = (((3 * s + 19) * s + 17) * s - 15) / 384;
+  const double fourth = ((((79 * s + 776) * s + 1482) * s - 1920) * s - 945) / 92160;
+  return z * (1 + (first + (second + (third + fourth / n) / n) / n) / n);
+}
+
 }  // namespace
 
 double normal_probability(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
@@ -46,6 +59,9 @@ double normal_quantile(double probability) {
 
 double student_quantile(int degrees_of_freedom, double probability) {
   if (degrees_of_freedom < 1 || !(probability > 0 && probability < 1)) return kMissing;
+  if (degrees_of_freedom > kManyDegrees) {
+    return student_from_normal(degrees_of_freedom, normal_quantile(probability));
+  }
   const double angle = reaching(std::abs(2 * probability - 1), 0, std::numbers::pi / 2,
                                 [&](double at) { return student_central(degrees_of_freedom, at); });
   return std::copysign(std::sqrt(degrees_of_freedom) * std::tan(angle), probability - 0.5);

@@ -33,6 +33,9 @@ TEST(Quantiles, AreThoseOfR) {
   EXPECT_NEAR(student_quantile(8, 0.975), 2.306004135204166, 1e-13);
   EXPECT_NEAR(student_quantile(47, 0.995), 2.684555617866524, 1e-12);
   EXPECT_NEAR(student_quantile(5, 0.05), -2.015048373333023, 1e-13);
+  EXPECT_NEAR(student_quantile(2000, 0.975), 1.9611508260994377, 1e-12);
+  EXPECT_NEAR(student_quantile(2001, 0.975), 1.9611502326224413, 1e-14);
+  EXPECT_NEAR(student_quantile(2001, 0.99995), 3.8984497273517853, 1e-13);
   EXPECT_NEAR(student_quantile(99999, 0.975), 1.959987707771844, 1e-11);
   EXPECT_NEAR(normal_quantile(0.975), 1.959963984540054, 1e-14);
   EXPECT_NEAR(normal_quantile(1e-10), -6.361340902404056, 1e-14);
