@@ -84,11 +84,18 @@ void add_effects(long size, std::span<const Placed<Value>> terms, const double* 
 inline void add_products(long size, std::span<const Placed<double>> columns, const double* v,
                          double* by_effect) {  // NOLINT(readability-non-const-parameter)
   in_groups(columns, [=]<std::size_t N>(const std::array<Placed<double>, N> group) {
-    std::array<Lanes, N> sums{};
-    for (long i = 0; i < size; i += kLanes) {
+    std::array<Lanes, N> even{};
+    std::array<Lanes, N> odd{};
+    const auto add_to = [&](std::array<Lanes, N>& sums, long i) {
       for (std::size_t k = 0; k < N; ++k) sums[k] += load(v + i) * load(group[k].values + i);
+    };
+    long i = 0;
+    for (; i + kLanes < size; i += 2 * kLanes) {
+      add_to(even, i);
+      add_to(odd, i + kLanes);
     }
-    for (std::size_t k = 0; k < N; ++k) by_effect[group[k].place] += sum(sums[k]);
+    if (i < size) add_to(even, i);
+    for (std::size_t k = 0; k < N; ++k) by_effect[group[k].place] += sum(even[k] + odd[k]);
   });
 }
 

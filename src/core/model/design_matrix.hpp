@@ -110,7 +110,8 @@ class DesignMatrix {
   }
 
   void columns_by_rows(const double* weights, double* sums, SymmetricMatrix& product);
-  void columns_by_cells(const double* sums, SymmetricMatrix& product) const;
+  void columns_by_cells(const double* weights, const double* sums, SymmetricMatrix& product) const;
+  void years_by_cells(const double* weights, double* sums) const;
   void levels_by_columns(const double* sums, SymmetricMatrix& product) const;
   void levels_by_own_levels(double ridge, SymmetricMatrix& product) const;
   void levels_by_other_levels(const double* weight, SymmetricMatrix& product) const;

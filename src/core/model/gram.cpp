@@ -70,24 +70,46 @@ void DesignMatrix::columns_by_rows(const double* weights, double* sums, Symmetri
     taken += group.size();
     write_products(rows, group, columns.first(taken), product);
   });
+  for (const auto& [values, place] : cell_columns_) {
+    multiply(cells, sums, values, sums + place * cells);
+  }
+}
+
+// Each column that is given by cell, with the years and then with the other columns up to itself.
+void DesignMatrix::columns_by_cells(const double* weights, const double* sums,
+                                    SymmetricMatrix& product) const {
+  const long width = sample_.width();
+  const long cells = std::ssize(by_cell_);
+  Pooled<Placed<double>> others;
+  others.reserve(layout_.columns.end());
+  for (auto year = sample_.years.begin(); year != sample_.years.end(); others.clear()) {
+    const int epoch = year->epoch;
+    for (; year != sample_.years.end() && year->epoch == epoch; ++year, weights += width) {
+      if (year->effect > 0) others.push_back({weights, year->effect});
+    }
+    in_groups<3, Placed<double>>(cell_columns_, [&](auto group) {
+      for (Placed<double>& column : group) column.values += epoch * width;
+      write_products(width, group, others, product);
+    });
+  }
+  others.push_back({sums, CoefficientLayout::kIntercept});
+  for (const auto& [values, place] : row_columns_) others.push_back({sums + place * cells, place});
+  in_groups<3, Placed<double>>(cell_columns_, [&](const auto& group) {
+    for (const auto& [values, place] : group) others.push_back({sums + place * cells, place});
+    write_products(cells, group, others, product);
+  });
+}
+
+// A year's sums by cell are its own rows' weights.
+void DesignMatrix::years_by_cells(const double* weights, double* sums) const {
+  const long width = sample_.width();
+  const long cells = std::ssize(by_cell_);
   std::fill_n(sums + cells, layout_.years.size * cells, 0.0);
   for (const SampleYear& year : sample_.years) {
     if (year.effect > 0)
       std::copy_n(weights, width, sums + year.effect * cells + year.epoch * width);
     weights += width;
   }
-  for (const auto& [values, place] : cell_columns_) {
-    multiply(cells, sums, values, sums + place * cells);
-  }
-}
-
-// Each column that is given by cell, with all others.
-void DesignMatrix::columns_by_cells(const double* sums, SymmetricMatrix& product) const {
-  const long cells = std::ssize(by_cell_);
-  Pooled<Placed<double>> others(layout_.columns.end());
-  for (int j = 0; j < std::ssize(others); ++j) others[j] = {sums + j * cells, j};
-  in_groups<3, Placed<double>>(
-      cell_columns_, [&](const auto& group) { write_products(cells, group, others, product); });
 }
 
 // kLanes columns at a time, each in its own lane.
@@ -168,12 +190,13 @@ void DesignMatrix::gram(const double* weights, const Ridge& ridge, SymmetricMatr
   const long cells = std::ssize(by_cell_);
   product.clear();
   Doubles sums(padded(columns) * cells);  // [column][cell]
-  std::fill(sums.begin() + columns * cells, sums.end(), 0.0);
   columns_by_rows(weights, sums.data(), product);
-  columns_by_cells(sums.data(), product);
+  columns_by_cells(weights, sums.data(), product);
   for (int j = 1; j < layout_.years.end(); ++j) product[j][j] = product[j][0] + ridge.effects;
   for (int j = layout_.years.end(); j < columns; ++j) product[j][j] += ridge.columns;
   if (factors_.empty()) return;
+  years_by_cells(weights, sums.data());
+  std::fill(sums.begin() + columns * cells, sums.end(), 0.0);
   levels_by_columns(sums.data(), product);
   levels_by_own_levels(ridge.effects, product);
   levels_by_other_levels(sums.data(), product);

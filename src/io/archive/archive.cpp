@@ -13,7 +13,7 @@ namespace panelboot {
 namespace {
 
 constexpr std::chrono::seconds kSyncInterval{1};
-constexpr std::uint64_t kStartSyncBytes = 4 << 20;
+constexpr std::uint64_t kStartSyncBytes = 1 << 20;
 constexpr std::uint64_t kReadAheadBytes = 64 << 10;
 
 std::uint64_t row_bytes(const StageLayout& stage) {
