@@ -8,7 +8,8 @@ namespace {
 using namespace lanes;
 
 Lanes row_deviance(Lanes y, Lanes mu) {
-  const Lanes half = y * log1p((max(y, all(1)) - mu) / mu) - (y - mu);
+  const Lanes positive = max(y, all(1));
+  const Lanes half = y * log_ratio(positive, mu, positive - mu) - (y - mu);
   // What is left of an exact fit is the solver's tolerance, which must not decide anything.
   return abs(y - mu) <= 1e-7 * y ? Lanes{} : 2 * half;
 }

@@ -84,5 +84,17 @@ TEST(Design, DecodesItsCoefficientsAndThoseOfANestedFit) {
   EXPECT_THAT(design.level_effects(0, std::span(fit).first(4)), testing::Each(0));
 }
 
+// A band with no training events can be given any mean, however far from its counts.
+TEST(Scores, AreFiniteForAnyFiniteMean) {
+  for (const double y : {0.0, 1.0, 7.0, 1e6}) {
+    const Sample sample({1, {y}, {1}}, std::vector{1}, {SampleYear{}});
+    for (const double mu : {1e-300, 1e-20, 0.3, 1e7, 1e17, 1e300}) {
+      const double expected = 2 * ((y > 0 ? y * (std::log(y) - std::log(mu)) : 0) - (y - mu));
+      EXPECT_NEAR(score(sample, Doubles(kLanes, mu)).deviance, expected, 1e-14 * expected)
+          << y << ", " << mu;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace panelboot
