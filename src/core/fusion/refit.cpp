@@ -13,7 +13,7 @@ constexpr std::size_t kMostBytesKept = 40 << 20;
 constexpr std::size_t kBytesEarned = 2 << 10;
 constexpr int kFewestKept = 8;
 // With more, adding up the regions' count terms costs more than it saves.
-constexpr int kMostRegionsAdded = 32;
+constexpr int kMostRegionsAdded = 500;
 
 // A year, and then which regions have weight, or else how many copies each has.
 std::u32string key_of(int year, std::span<const double> weights, bool copies = false) {

@@ -21,7 +21,7 @@ struct Placed {
 
 namespace lanes {
 
-inline constexpr std::size_t kGroup = 6;  // columns whose sums fit in the registers
+inline constexpr std::size_t kGroup = 8;  // columns whose sums fit in the registers
 
 // Calls `body` with an array of the first items, at most Most and perhaps none, whose loops the
 // compiler then unrolls. Returns the other items.
@@ -83,7 +83,7 @@ void add_effects(long size, std::span<const Placed<Value>> terms, const double* 
 // by_effect += X' v, for columns.
 inline void add_products(long size, std::span<const Placed<double>> columns, const double* v,
                          double* by_effect) {  // NOLINT(readability-non-const-parameter)
-  in_groups(columns, [=]<std::size_t N>(const std::array<Placed<double>, N> group) {
+  in_groups<6>(columns, [=]<std::size_t N>(const std::array<Placed<double>, N> group) {
     std::array<Lanes, N> even{};
     std::array<Lanes, N> odd{};
     const auto add_to = [&](std::array<Lanes, N>& sums, long i) {

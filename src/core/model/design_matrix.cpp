@@ -51,31 +51,40 @@ void DesignMatrix::predict_cells(const double* effects) {
   add_effects<Level>(cells, factors_, effects, by_cell);
 }
 
-// Calls use(i, the cells' predictor plus the years' effects and the first row columns'), and
-// returns the other row columns.
+// Calls use(i, X * effects in the rows from i), once the cells' part is known.
 template <class Use>
-std::span<const Placed<double>> DesignMatrix::predict_rows(const double* effects, Use use) const {
+void DesignMatrix::predict_rows(const double* effects, Use use) const {
   const long width = sample_.width();
   const double* by_cell = by_cell_.data();
-  return with_first(std::span<const Placed<double>>(row_columns_), [&](const auto& group) {
-    const auto plus = plus_effects(group, effects);
+  const auto each_row = [&](const auto& columns, auto take) {
+    const auto plus = plus_effects(columns, effects);
     long i = 0;
     for (const SampleYear& year : sample_.years) {
       const double effect = year.effect > 0 ? effects[year.effect] : 0;
-      const double* of_row = by_cell + year.epoch * width - i;
-      for (const long end = i + width; i < end; i += kLanes)
-        use(i, plus(load(of_row + i) + effect, i));
+      const long to_cell = year.epoch * width - i;
+      for (const long end = i + width; i < end; i += kLanes) {
+        take(i, plus(load(by_cell + to_cell + i) + effect, i));
+      }
     }
-  });
+  };
+  const std::span<const Placed<double>> columns = row_columns_;
+  if (columns.size() <= kGroup) {
+    with_first(columns, [&](const auto& all) { each_row(all, use); });
+    return;
+  }
+  Doubles sums(sample_.rows());
+  double* sum = sums.data();
+  each_row(kNoColumns, [=](long i, Lanes part) { store(sum + i, part); });
+  add_effects(sample_.rows(), columns, effects, sum);
+  for (long i = 0, end = sample_.rows(); i < end; i += kLanes) use(i, load(sum + i));
 }
 
 void DesignMatrix::predictor(const double* coefficients, double* by_row) {
   take_effects(coefficients);
   predict_cells(effects_.data());
   const double* offset = sample_.log_exposure.data();
-  const auto others = predict_rows(
-      effects_.data(), [=](long i, Lanes sum) { store(by_row + i, sum + load(offset + i)); });
-  add_effects(sample_.rows(), others, effects_.data(), by_row);
+  predict_rows(effects_.data(),
+               [=](long i, Lanes sum) { store(by_row + i, sum + load(offset + i)); });
 }
 
 // A bound on any row's, once the cells' are predicted.
@@ -90,7 +99,6 @@ double DesignMatrix::largest_change() {
 }
 
 bool DesignMatrix::rescale(const double* coefficients, double* means) {
-  if (row_columns_.size() > kGroup) return false;
   change_ = effects_;
   take_effects(coefficients);
   for (std::size_t j = 0; j < change_.size(); j += kLanes) {

@@ -72,8 +72,8 @@ class DesignMatrix {
   void add_row_products(Vector v) {
     using namespace lanes;
     const std::span<const Placed<double>> columns = row_columns_;
-    if (columns.size() <= kFusedColumns) {
-      with_first<kFusedColumns>(columns, [&](auto all) { add_row_sums(v, all, by_cell_.data()); });
+    if (columns.size() <= kGroup) {
+      with_first(columns, [&](auto all) { add_row_sums(v, all, by_cell_.data()); });
       return;
     }
     Doubles by_row(sample_.rows());
@@ -96,7 +96,7 @@ class DesignMatrix {
   void take_effects(const double* coefficients);
   void predict_cells(const double* effects);
   template <class Use>
-  std::span<const Placed<double>> predict_rows(const double* effects, Use use) const;
+  void predict_rows(const double* effects, Use use) const;
   double largest_change();
   void finish_products(double* by_coefficient);
 
@@ -116,7 +116,6 @@ class DesignMatrix {
   void levels_by_own_levels(double ridge, SymmetricMatrix& product) const;
   void levels_by_other_levels(const double* weight, SymmetricMatrix& product) const;
 
-  static constexpr std::size_t kFusedColumns = lanes::kGroup;
   static constexpr std::array<Placed<double>, 0> kNoColumns{};
 
   const Design& design_;
