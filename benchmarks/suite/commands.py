@@ -1,50 +1,92 @@
-"""Every command as a whole process."""
+"""Every command as a whole process, on a small panel and a large one."""
+
+import shutil
+from collections.abc import Iterator
 
 from . import table
-from .bench import FUSION, Bench
-from .program import Usage, typical
+from .bench import CALIBRATION, FUSION, Bench
+from .program import Case, Usage, typical
 
-LARGE = 33_000  # areas
+REPLICATES = 9
+LATER_YEAR = 2025
+REGRESSION = {
+    "study": "regression",
+    "columns": {"cluster": "region", "count": "collisions", "exposure": "motor_miles"},
+    "terms": ["log_flow", "van_share"],
+    "fixed_effects": ["code", "year"],
+    "bootstrap": {"seed": 1, "replicates": 199},
+}
+# Each is given a protocol, a panel and a directory.
+FROM_A_FRAME = {
+    "Python": (
+        "-c",
+        "import sys, pandas, panelboot\n"
+        "panelboot.run(sys.argv[1], pandas.read_csv(sys.argv[2]), sys.argv[3])",
+    ),
+    "R": ("-e", "w <- commandArgs(TRUE); r <- panelboot::run(w[1], read.csv(w[2]), w[3])"),
+}
+
+
+def usages(bench: Bench, areas: int, repeats: int) -> Iterator[tuple[str, Usage]]:
+    program, panel = bench.program, bench.program.simulate(areas)
+    fresh = program.scratch / "fresh"
+
+    def timed(*command: object) -> Usage:
+        each = []
+        for _ in range(repeats):
+            shutil.rmtree(fresh, ignore_errors=True)
+            each.append(program.measure(*command))
+        return typical(each)
+
+    def ours(*arguments: object) -> Usage:
+        return timed(program.build / "panelboot", *arguments)
+
+    def study(name: str, case: Case, effect: str) -> Iterator[tuple[str, Usage]]:
+        inputs = case.protocol_file, "--data", panel
+        yield f"{name}: `check`", ours("check", *inputs)
+        run = program.run(case, repeats=repeats)
+        out = run.directory
+        yield "`run`", run.usage
+        yield "`run`, once finished", ours("run", *inputs, "--out", out)
+        for command in ("status", "verify", "report"):
+            yield f"`{command}`", ours(command, out)
+        yield "`compare`", ours("compare", out, out)
+        yield "`replay`", ours("replay", out, "--replicate", 0)
+        if effect:
+            later = out, "--data", panel, "--year", LATER_YEAR
+            yield "`predict`", ours("predict", *later)
+            yield "`confirm`", ours("confirm", *later, "--out", fresh)
+            yield "`power`", ours("power", *inputs, "--out", fresh, "--simulations", 1, effect)
+        shutil.rmtree(out)
+
+    yield "`simulate`", ours("simulate", "--out", fresh / "panel.csv", "--areas", areas)
+    fusion = Case(FUSION, panel).protocol
+    fusion["years"]["last"] = LATER_YEAR - 1
+    fusion["assessment_years"] = list(range(LATER_YEAR - 3, LATER_YEAR))
+    fusion["bootstrap"]["replicates"] = REPLICATES
+    yield from study("fusion", bench.write_case(fusion, panel), "--step=income:3=0.25")
+    calibration = bench.write_case(Case(CALIBRATION, panel).protocol, panel)
+    yield from study("calibration", calibration, "--drift=1")
+    regression = bench.write_case(REGRESSION, panel)
+    yield from study("regression", regression, "")
+    for language, script in FROM_A_FRAME.items():
+        command = *program.with_packages(language), *script, regression.protocol_file, panel, fresh
+        yield f"`run` on a data frame, in {language}", timed(*command)
 
 
 def section(bench: Bench) -> None:
-    program, case = bench.program, bench.fusion
-    repeats = bench.effort(3)
+    small, large = 133, bench.effort(33_000)
     table.heading(
         "Whole commands",
-        f"The fusion study on one core; medians of {repeats}, with the files in the page cache.",
-        *("command", "time", "memory"),
+        "On one core, with panels from `simulate` in the page cache. The fusion study has "
+        f"{REPLICATES} replicates of each scheme, and `power` simulates one study. Python and R "
+        "start, read the panel, run the regression and load its results.",
+        *("command", f"{small} areas", "memory", f"{large:,} areas", "memory"),
     )
-
-    def show(name: str, usage: Usage) -> None:
-        table.row(name, table.duration(usage.seconds), table.megabytes(usage.megabytes))
-
-    def timed(name: str, *arguments: object, ranks: int | None = None, status: int = 0) -> None:
-        usages = [program.call(*arguments, ranks=ranks, status=status) for _ in range(repeats)]
-        show(name, typical(usages))
-
-    study = case.protocol_file, "--data", case.panel
-    timed("`--version`", "--version")
-    timed("`simulate`", "simulate", "--out", program.scratch / "timed.csv")
-    timed("`check`", "check", *study)
-    # The registered protocol expects 133 areas, so it reads this panel to the end and refuses it.
-    large = program.simulate(LARGE)
-    size = table.megabytes(large.stat().st_size / 1e6)
-    timed(f"reading {LARGE:,} areas, {size}", "check", FUSION, "--data", large, status=2)
-
-    point = program.run(case, "--replicates", 1, repeats=repeats)
-    show("`run`, the point fits and one replicate", point.usage)
-    registered = program.run(case, repeats=repeats)
-    show("`run`, as registered", registered.usage)
-    out, year = registered.directory, case.protocol["years"]["last"]
-    timed("`run` again, on 2 ranks: MPI's start-up", "run", *study, "--out", out, ranks=2)
-    timed("`replay`", "replay", out, "--replicate", 0)
-    timed("`predict`", "predict", out, "--data", case.panel, "--year", year)
-    timed("`compare`", "compare", out, point.directory)
-
-    for kind, finished in {"registered": registered, "exact": bench.exact}.items():
-        if finished:
-            out, options = finished.directory, ["--exact"] * (kind == "exact")
-            timed(f"`run` again, on a finished {kind} run", "run", *study, "--out", out, *options)
-            for command in ("report", "status", "verify"):
-                timed(f"`{command}` of it", command, out)
+    both = zip(usages(bench, small, bench.effort(5)), usages(bench, large, 1), strict=True)
+    for (name, of_small), (_, of_large) in both:
+        cells = [
+            (table.duration(usage.seconds), table.megabytes(usage.megabytes))
+            for usage in (of_small, of_large)
+        ]
+        table.row(name, *cells[0], *cells[1])

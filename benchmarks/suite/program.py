@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from dataclasses import dataclass
@@ -68,15 +69,29 @@ class Program:
         return ["taskset", "--cpu-list", cores, *mpirun]
 
     def call(self, *arguments: object, ranks: int | None = None, status: int = 0) -> Usage:
+        return self.measure(self.build / "panelboot", *arguments, ranks=ranks, status=status)
+
+    def measure(self, *command: object, ranks: int | None = None, status: int = 0) -> Usage:
         peaks = self.scratch / "peaks"
         peaks.unlink(missing_ok=True)
-        measure = ["time", "--quiet", "--append", f"--output={peaks}", "--format=%M %U %S"]
+        timer = ["time", "--quiet", "--append", f"--output={peaks}", "--format=%M %U %S"]
         launcher = self.launcher(ranks) if ranks else []
         start = time.perf_counter()
-        output_of(*launcher, *measure, self.build / "panelboot", *arguments, status=status)
+        output_of(*launcher, *timer, *command, status=status)
         seconds = time.perf_counter() - start
         numbers = [float(word) for word in peaks.read_text().split()]
         return Usage(seconds, max(numbers[::3]) * 1024 / 1e6, sum(numbers[1::3] + numbers[2::3]))
+
+    def with_packages(self, language: str) -> list[object]:
+        """The start of a command that runs Python or R with our package."""
+        peers, root = Path(sys.executable).parent, Path(__file__).parents[2]
+        if language == "R" and not (self.scratch / "panelboot").exists():
+            output_of(peers / "R", "CMD", "INSTALL", f"--library={self.scratch}", root / "r")
+        return [
+            *("env", f"PANELBOOT={self.build / 'panelboot'}", f"R_LIBS={self.scratch}"),
+            *(f"PYTHONPATH={root / 'python'}", f"PATH={os.environ['PATH']}:{peers}"),
+            peers / "Rscript" if language == "R" else sys.executable,
+        ]
 
     def write_case(self, protocol: Protocol, panel: Path) -> Case:
         file = Path(tempfile.mkdtemp(dir=self.scratch)) / f"{protocol['study']}.json"

@@ -1,7 +1,5 @@
 """A user's own function, through the Python and R packages and through their peers."""
 
-import os
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,7 +11,6 @@ from .program import output_of
 from .table import duration, heading, row, times
 
 PEERS = ROOT / "benchmarks" / "peers"
-R_HOME = Path(sys.executable).parent
 FEW = 4  # replicates, in a call that is all start-up
 
 
@@ -35,10 +32,7 @@ class Timer:
         in_python = tool in ("Python", "joblib")
         lines = output_of(
             *("taskset", "--cpu-list", ",".join(map(str, sorted(program.cores)[-processes:]))),
-            *("env", f"PANELBOOT={program.build / 'panelboot'}", f"R_LIBS={program.scratch}"),
-            f"PYTHONPATH={ROOT / 'python'}",
-            f"PATH={os.environ['PATH']}:{R_HOME}",
-            sys.executable if in_python else R_HOME / "Rscript",
+            *program.with_packages("Python" if in_python else "R"),
             PEERS / ("resampling.py" if in_python else "resampling.R"),
             "panelboot" if tool in ("Python", "R") else tool,
             *(statistic, self.data, processes, program.scratch / "resampling"),
@@ -92,7 +86,6 @@ def overheads(timer: Timer) -> None:
 
 def section(bench: Bench) -> None:
     scratch, columns = bench.program.scratch, bench.fusion.protocol["columns"]
-    output_of(R_HOME / "R", "CMD", "INSTALL", f"--library={scratch}", ROOT / "r")
     names = {columns["region"]: "g", columns["count"]: "y", columns["exposure"]: "e"}
     panel = pd.read_csv(bench.fusion.panel, usecols=list(names)).rename(columns=names).dropna()
     panel.assign(g=panel["g"].str.lower()).to_csv(scratch / "small.csv", index=False)
