@@ -9,9 +9,7 @@ namespace {
 
 constexpr int kMostIterations = 200;
 
-// Steps are measured by their largest element.
 constexpr double kLongestStep = 2;     // at first; it doubles whenever one so long succeeds
-constexpr double kShortStep = 0.25;    // over which the objective is close to a quadratic
 constexpr double kSettledStep = 1e-5;  // and the next is at most kContraction of the last
 
 // The objective need not be convex in the coefficients and the dispersion together. Where a step

@@ -25,6 +25,7 @@ NewtonStep::NewtonStep(Objective& objective)
       model_(size_, objective.penalised()),
       log_alpha_bounds_(objective.log_alpha_bounds()),
       alpha_bounds_{std::exp(log_alpha_bounds_.lower), std::exp(log_alpha_bounds_.upper)},
+      reference_(padded(size_), 0.0),
       mixed_(padded(size_ + 1), 0.0),
       start_{Doubles(padded(size_)), Doubles(padded(size_))},
       target_{Doubles(padded(size_)), Doubles(padded(size_))},
@@ -34,7 +35,9 @@ NewtonStep::NewtonStep(Objective& objective)
 void NewtonStep::refresh() {
   model_.hessian().assign([&](SymmetricMatrix& hessian) {
     poisson_variance_ = objective_.hessian(hessian, mixed_.data());
+    intercept_curvature_ = hessian(CoefficientLayout::kIntercept, CoefficientLayout::kIntercept);
   });
+  std::copy_n(objective_.point().begin(), size_, reference_.begin());
   const auto gradient = objective_.gradient();
   reference_variance_ = objective_.alpha() + poisson_variance_;
   const double stretch = reference_variance_ / objective_.alpha();  // d log(alpha) / d log(v)
@@ -99,6 +102,21 @@ double NewtonStep::size(double growth) const {
   return largest(change);
 }
 
+// A row's weight changes with its log mean at the relative rate 1 - 2 alpha / v. So the third
+// derivatives that involve the intercept are that multiple of the Hessian, and what they add to its
+// slope over this step is known. It is most of what the step would leave.
+void NewtonStep::correct_intercept(double growth) {
+  if (!(intercept_curvature_ > 0)) return;
+  const double curved = total(padded(size_), [&](long j) {
+    const Lanes middle = (load(&start_.coefficients[j]) + load(&target_.coefficients[j])) / 2;
+    const Lanes hessian_times_step =
+        load(&target_.gradient[j]) - load(&start_.gradient[j]) - growth * load(&mixed_[j]);
+    return (middle - load(&reference_[j])) * hessian_times_step;
+  });
+  const double rate = 1 - 2 * start_.alpha / variance_;
+  target_.coefficients[CoefficientLayout::kIntercept] -= rate * curved / intercept_curvature_;
+}
+
 double NewtonStep::solve(double lambda, double reach) {
   start(lambda);
   double growth = 0;
@@ -119,6 +137,7 @@ double NewtonStep::solve(double lambda, double reach) {
     }
     step = size(growth);
   }
+  if (step <= kShortStep) correct_intercept(growth);
   return step;
 }
 

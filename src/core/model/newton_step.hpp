@@ -7,6 +7,9 @@
 
 namespace panelboot {
 
+// Steps are measured by their largest element. Over this, the objective is close to a quadratic.
+inline constexpr double kShortStep = 0.25;
+
 // The step to the minimum of a second-order model of the penalised objective.
 //
 // The variance of a log count is about v = alpha + 1 / mu, and the objective is about
@@ -37,6 +40,7 @@ class NewtonStep {
   void start(double lambda);
   void find_response(double lambda);
   double growth_correction(double growth, double lambda);
+  void correct_intercept(double growth);
   double size(double growth) const;
 
   Objective& objective_;
@@ -48,6 +52,8 @@ class NewtonStep {
   // At the last refresh. The derivatives are of v * gradient, in v.
   double poisson_variance_ = 0;
   double reference_variance_ = 0;
+  Doubles reference_;  // the coefficients
+  double intercept_curvature_ = 0;
   Doubles mixed_;
   double curvature_ = 0;
 

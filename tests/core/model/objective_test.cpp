@@ -8,6 +8,8 @@
 
 #include "core/kernels/lanes.hpp"
 #include "core/model/examples.hpp"
+#include "core/model/fitter.hpp"
+#include "core/model/newton_step.hpp"
 
 namespace panelboot {
 namespace {
@@ -25,6 +27,20 @@ TEST(Lanes, MatchTheStandardLibrary) {
     ASSERT_NEAR(lanes::log1p(lanes::all(z))[0], std::log1p(z), 4 * kUlp * std::abs(std::log1p(z)));
   }
   EXPECT_TRUE(std::isnan(lanes::exp(lanes::all(kMissing))[0]));
+}
+
+template <std::size_t Degree>
+void expect_exact_within_reach(lanes::ExpSeries<Degree> series) {
+  for (int i = -100; i <= 100; ++i) {
+    const double x = series.kReach * i / 100;
+    ASSERT_NEAR(series(lanes::all(x))[0], std::exp(x), 2 * kUlp) << x;
+  }
+}
+
+TEST(Lanes, SeriesOfExpAreExactWithinTheirReach) {
+  expect_exact_within_reach(lanes::ExpSeries<3>{});
+  expect_exact_within_reach(lanes::ExpSeries<6>{});
+  expect_exact_within_reach(lanes::ExpSeries<11>{});
 }
 
 TEST(CountTerms, MatchTheirDefiningSums) {
@@ -122,6 +138,24 @@ void expect_finite_differences(Example& example, double mean, double alpha) {
   }
 }
 
+// Steps of every size, so that each series is used, and some are too long for any.
+void expect_steps_to_match_moves(Example& example) {
+  CountTerms terms(example.sample);
+  Objective stepped(example.design, terms);
+  Objective moved(example.design, terms);
+  Doubles point = some_point(example, 20, 0.1);
+  stepped.move_to(point);
+  for (int step = 0; step < 40; ++step) {
+    for (double& x : point) x += 0.1 * std::pow(0.4, step % 20) * normal(example.generator);
+    stepped.step_to(point);
+    moved.move_to(point);
+    ASSERT_NEAR(stepped.value(), moved.value(), 1e-14 * moved.value()) << step;
+    for (int j = 0; j < moved.size(); ++j) {
+      ASSERT_NEAR(stepped.gradient()[j], moved.gradient()[j], 1e-13) << step << ", " << j;
+    }
+  }
+}
+
 TEST(Objective, DerivativesMatchFiniteDifferences) {
   for (const auto& [mean, alpha] : {std::pair{0.4, 2.0}, {20, 0.1}, {3000, 0.01}, {50, 1e-7}}) {
     Example example(3, mean, alpha);
@@ -165,7 +199,30 @@ TEST(Objective, DerivativesHoldForAnyNumberAndOrderOfTerms) {
       example.design.factors.push_back({factor, count, reference, generator.below(2) == 0});
     }
     expect_finite_differences(example, 20, 0.1);
+    expect_steps_to_match_moves(example);
   }
+}
+
+TEST(NewtonStep, LeavesTheInterceptASlopeOfThirdOrder) {
+  Example example(7, 20, 0.1);
+  example.design.family = Family::poisson;
+  example.design.ridge = {};
+  const Fit fit = fit_model(example.design, {});
+  CountTerms terms(example.sample);
+  const auto slope_after_a_step = [&](double distance) {
+    Objective objective(example.design, terms);
+    Doubles point(fit.coefficients.begin(), fit.coefficients.end());
+    for (double& coefficient : point) coefficient += distance;
+    point.push_back(objective.log_alpha_bounds().lower);
+    objective.move_to(point);
+    NewtonStep step(objective);
+    step.refresh();
+    step.solve(0, 1);
+    step.point_at(1, point);
+    objective.step_to(point);
+    return objective.gradient().front();
+  };
+  EXPECT_NEAR(slope_after_a_step(2e-3) / slope_after_a_step(1e-3), 8, 0.2);
 }
 
 TEST(Objective, KeepsTheDispersionScoreAtThePoissonLimit) {

@@ -56,6 +56,18 @@ TEST_F(LaterPlan, KeepsRecordsUnderMoreTasksAndALongerIdentity) {
   EXPECT_EQ(later.read("draws", 2, values), Status::missing);
 }
 
+TEST_F(LaterPlan, SeesARecordThatIsWrittenAfterThoseBeforeItWereRead) {
+  stage.tasks = 40;
+  const StoredRecords& reader = grow();
+  Archive same(files.path("later"), Archive::Access::write);
+  StoredRecords writer(same, plan.stages);
+  for (int task = 0; task < stage.tasks; ++task) {
+    if (task >= 2) writer.write("draws", task, std::vector{task + 0.5, 0.0}, {}, false);
+    ASSERT_NE(reader.read("draws", task, values), Status::missing) << task;
+    EXPECT_EQ(values[0], task >= 2 ? task + 0.5 : 1.5 + 2 * task);
+  }
+}
+
 TEST_F(LaterPlan, FindsColumnsByName) {
   stage.columns = {"SOUTH", "North"};
   grow().read("draws", 0, values);
