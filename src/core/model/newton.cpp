@@ -66,7 +66,10 @@ std::optional<Termination> Newton::iterate(double lambda, double gtol, Attempt& 
   const double length = line_search(lambda, size, last_resort ? 30 : 3, attempt);
   ++attempt.iterations;
   const double last_gradient = std::exchange(gradient, objective_.projected_gradient(lambda));
-  if (gradient <= gtol && size <= kSettledStep) return Termination::tolerance;
+  // With no events the intercept has no optimum, and so never settles.
+  if (gradient <= gtol && (size <= kSettledStep || !objective_.has_events())) {
+    return Termination::tolerance;
+  }
   if (std::isnan(gradient)) return Termination::not_finite;
   const bool stuck = length == 0 || (size <= kSettledStep && gradient > 0.9 * last_gradient);
   if (stuck && last_resort) return Termination::line_search;

@@ -19,6 +19,7 @@ class Objective {
   const Design& design() const { return design_; }
   int size() const { return matrix_.layout().size + 1; }
   int dispersion() const { return size() - 1; }  // the place of log(alpha)
+  bool has_events() const { return sample_.total(sample_.count) > 0; }
   Interval log_alpha_bounds() const;
   // 1 for each coefficient of a penalised block, and otherwise 0.
   const Doubles& penalised() const { return penalised_; }

@@ -162,6 +162,16 @@ TEST(Fitter, NewtonNeedsNoHelpOnAwkwardProblems) {
   }
 }
 
+TEST_P(EitherSolver, ConvergesAlongAPathWithNoEvents) {
+  Example example(10, 1, 0.1);
+  std::ranges::fill(example.sample.count, 0.0);
+  for (const Fit& fit : path(example.design, options)) {
+    EXPECT_TRUE(fit.converged);
+    EXPECT_EQ(fit.attempts.front().termination, Termination::tolerance);
+    EXPECT_GT(fit.coefficients.front(), -40);
+  }
+}
+
 TEST(Fitter, TheRidgeSharesAliasedEffectsEqually) {
   Example example(9, 500, 0.02);
   example.design.factors[1] = example.design.factors[0];
