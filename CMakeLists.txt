@@ -1,11 +1,16 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(panelboot VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Registered panel-count studies, refitted in full in every bootstrap replicate")
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "panelboot needs GCC 16, and ${CMAKE_CXX_COMPILER} is GCC "
+                      "${CMAKE_CXX_COMPILER_VERSION}. docs/install.md says how to get it without root.")
+endif()
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -27,11 +32,8 @@ option(PANELBOOT_SANITIZE "Build with the address and undefined-behaviour saniti
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers -Wno-psabi)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
-  add_compile_options(-Wno-dangling-reference)  # raised by any lookup with a temporary key
-elseif(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-  # The last is raised within libstdc++ 12's stable_sort.
-  add_compile_options(-Wno-missing-braces -Wno-ignored-optimization-argument -Wno-deprecated-declarations)
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  add_compile_options(-Wno-missing-braces -Wno-ignored-optimization-argument)
 endif()
 if(PANELBOOT_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)

@@ -24,9 +24,6 @@ endif()
 
 # Neither conda-forge nor most clusters have the last two, so one that is not found is downloaded.
 include(FetchContent)
-if(POLICY CMP0135)
-  cmake_policy(SET CMP0135 NEW)
-endif()
 macro(panelboot_fetch name url sha256)
   string(TOUPPER ${name} capitals)
   if(NOT FETCHCONTENT_SOURCE_DIR_${capitals})

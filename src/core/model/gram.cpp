@@ -44,7 +44,6 @@ void cumulate_rows(const Factor& factor, double* table, long width) {
 
 // Writes each weighted column's sums by cell, and the products that need more than those sums.
 void DesignMatrix::columns_by_rows(const double* weights, double* sums, SymmetricMatrix& product) {
-  const long width = sample_.width();
   const long rows = sample_.rows();
   const long cells = std::ssize(by_cell_);
   const auto sum_up = [&](auto weighted, int j) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <numeric>
+#include <ranges>
 #include <string>
 #include <utility>
 #include <vector>
@@ -186,15 +186,12 @@ Html distributions(const Results& results) {
 Html most_influential(const Results& results, std::size_t name, const Shown& each) {
   const std::vector<double>& without = results.left_out.values[name];
   const std::vector<double> change = results.influence_on(name);
-  std::vector<std::size_t> order(change.size());
-  std::iota(order.begin(), order.end(), 0);
+  auto order = std::views::iota(0UZ, change.size()) | std::ranges::to<std::vector>();
   std::ranges::sort(order, {}, [&](std::size_t g) {
     return std::pair(std::isnan(change[g]) ? -HUGE_VAL : -std::abs(change[g]), g);
   });
-  order.resize(std::min(order.size(), kMostRows));
   std::vector<Row> rows;
-  rows.reserve(order.size());
-  for (const std::size_t g : order) {
+  for (const std::size_t g : order | std::views::take(kMostRows)) {
     rows.push_back({results.subject.clusters[g],
                     std::isnan(without[g]) ? "fails" : each.number(each.scaled(without[g])),
                     each.number(change[g])});
