@@ -12,16 +12,24 @@ endfunction()
 
 panelboot_library(core)
 target_link_libraries(panelboot_core PRIVATE Eigen3::Eigen LBFGSpp::LBFGSpp)
-target_compile_options(panelboot_core PRIVATE -fno-math-errno -ffp-contract=fast
-                                              $<$<CONFIG:Release>:-O3>)
+# Only what asks to be fused is, so that no bit of a fit depends on what is inlined or vectorised.
+set(arithmetic -fno-math-errno -ffp-contract=off $<$<CONFIG:Release>:-O3>)
+target_compile_options(panelboot_core PRIVATE ${arithmetic} $<$<BOOL:${PANELBOOT_SANITIZE}>:-O1>)
 if(PANELBOOT_ARCH)
   target_compile_options(panelboot_core PRIVATE -march=${PANELBOOT_ARCH})
 endif()
-if(PANELBOOT_SANITIZE)
-  target_compile_options(panelboot_core PRIVATE -O1)
-else()
-  # What is inlined decides which multiply-adds are fused, and so the last bits of a fit.
-  set_property(TARGET panelboot_core PROPERTY UNITY_BUILD OFF)
+
+# The passes over rows again, for processors with AVX-512. As a whole program, it keeps its copies of
+# inline functions to itself, and so the linker cannot give them to code that runs on any other.
+if(default_arch AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_library(panelboot_eight_lanes OBJECT)
+  panelboot_sources(panelboot_eight_lanes core/model/rows)
+  set_property(TARGET panelboot_eight_lanes PROPERTY UNITY_BUILD ON)
+  target_include_directories(panelboot_eight_lanes PRIVATE ${PROJECT_BINARY_DIR}/layers/core)
+  target_compile_definitions(panelboot_eight_lanes PRIVATE PANELBOOT_EIGHT_LANES)
+  target_compile_options(panelboot_eight_lanes PRIVATE ${arithmetic} -march=x86-64-v4 -fwhole-program -fno-lto)
+  target_sources(panelboot_core PRIVATE $<TARGET_OBJECTS:panelboot_eight_lanes>)
+  target_compile_definitions(panelboot_core PRIVATE PANELBOOT_HAS_EIGHT_LANES)
 endif()
 
 panelboot_library(io)

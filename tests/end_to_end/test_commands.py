@@ -106,10 +106,15 @@ def test_a_cpu_without_avx2_gets_a_message(panelboot):
 
 @x86_64
 @pytest.mark.parametrize("cpu", ["Haswell", "EPYC"])
-def test_a_cpu_with_other_caches_gives_the_same_bits(panelboot, fusion_run, cpu):
+def test_a_cpu_without_avx512_and_with_other_caches_gives_the_same_bits(panelboot, fusion_run, cpu):
     """Both solvers take part, since replay first checks the fingerprint."""
     replayed = panelboot("replay", fusion_run, "--replicate", 5, prefix=emulating(cpu))
     assert "matches the archive" in replayed.stdout
+
+
+def test_ranks_with_and_without_avx512_share_a_run(run, out, contents, tmp_path):
+    run(tmp_path / "mixed", ranks=2, prefix=on_rank(1, "export PANELBOOT_NO_AVX512=1"))
+    assert contents(tmp_path / "mixed") == contents(out)
 
 
 def test_replay_shows_every_fit_and_changes_nothing(panelboot, out, contents):

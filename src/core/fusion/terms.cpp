@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/kernels/lanes.hpp"
+#include "core/kernels/exp_log.hpp"
 
 namespace panelboot::fusion {
 

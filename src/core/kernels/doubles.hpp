@@ -6,10 +6,11 @@
 
 namespace panelboot {
 
-// Rows are processed this many at a time, so their arrays are padded to a multiple of it.
-inline constexpr int kLanes = 4;
+// Arrays are padded to whole groups: of four coefficients, and of eight rows.
+inline constexpr int kQuad = 4;
+inline constexpr int kRowGroup = 8;
 
-constexpr int padded(int size) { return (size + kLanes - 1) & -kLanes; }
+constexpr int padded(int size, int group = kQuad) { return (size + group - 1) & -group; }
 
 // Blocks that start on a cache line. They are kept for the thread's next request: a replicate makes
 // thousands, and would spend a fifth of its time in glibc or, on a large panel, in page faults.

@@ -78,7 +78,7 @@ void SweptMatrix::pivot_on(int j, double own, double sign) {
   for (Update& update : std::span(updates_).first(waiting_++)) {
     double* earlier = update.row.data();
     const double share = -earlier[j] * update.inverse;
-    for (long k = 0; k < size; k += kLanes) add(taken + k, share * load(earlier + k));
+    for (long k = 0; k < size; k += kLanes) add(taken + k, share, load(earlier + k));
     set_own(earlier, 0);
   }
   set_own(taken, -sign);
@@ -98,7 +98,7 @@ void SweptMatrix::apply_updates() {
     std::array<Lanes, Count> shares;
     Lanes together{};
     for (int u = 0; u < Count; ++u) {
-      shares[u] = load(taken[u] + i) * updates_[u].inverse;
+      shares[u] = load(taken[u] + i) * -updates_[u].inverse;
       together += abs(shares[u]);
     }
     for (long k = any(together != 0) ? 0 : length; k < length; k += kLanes) {
@@ -106,7 +106,7 @@ void SweptMatrix::apply_updates() {
       for (int u = 0; u < Count; ++u) own[u] = load(taken[u] + k);
       for (int l = 0; l < kLanes; ++l) {
         Lanes values = load(rows + l * length + k);
-        for (int u = 0; u < Count; ++u) values -= shares[u][l] * own[u];
+        for (int u = 0; u < Count; ++u) values = mul_add(shares[u][l], own[u], values);
         store(rows + l * length + k, values);
       }
     }
@@ -133,8 +133,8 @@ void SweptMatrix::times(const double* vector, double* product) {
       Lanes mirrored = load(product + k);
       for (int l = 0; l < kLanes; ++l) {
         const Lanes values = load(rows + l * length + k);
-        sums[l] += values * load(vector + k);
-        mirrored += values * own[l];
+        sums[l] = mul_add(values, load(vector + k), sums[l]);
+        mirrored = mul_add(values, own[l], mirrored);
       }
       store(product + k, mirrored);
     }

@@ -7,7 +7,7 @@
 namespace panelboot {
 
 // The lower triangle, by rows. Row i has room for padded(i + 1) elements, and rows of zeros pad
-// the matrix to a multiple of kLanes.
+// the matrix to a multiple of kQuad.
 class SymmetricMatrix {
  public:
   explicit SymmetricMatrix(int size) : size_(size), values_(start(padded(size))) {}
@@ -20,8 +20,8 @@ class SymmetricMatrix {
 
  private:
   static unsigned start(unsigned row) {
-    const unsigned above = row / kLanes * kLanes;
-    return (above / 2 + row - above) * (above + kLanes);
+    const unsigned above = row / kQuad * kQuad;
+    return (above / 2 + row - above) * (above + kQuad);
   }
 
   int size_;

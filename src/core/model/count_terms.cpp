@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/kernels/lanes.hpp"
+#include "core/kernels/exp_log.hpp"
 
 namespace panelboot {
 namespace {
@@ -123,7 +123,7 @@ const CountTerms::Piece& CountTerms::piece(int start) {
   for (const auto& [part, copies] : parts_) {
     const Piece& own = part->piece(start);
     for (int k = 0; k < 3; ++k) {
-      for (int i = 0; i < kNodes; i += kLanes) add(&sums[k][i], copies * load(&own[k][i]));
+      for (int i = 0; i < kNodes; i += kLanes) add(&sums[k][i], copies, load(&own[k][i]));
     }
   }
   return sums;
@@ -140,7 +140,7 @@ CountTerms::Values CountTerms::at(double log_alpha) {
     // The small addition changes only a distance of exactly 0, which then takes all the weight.
     const Lanes weight = load(&rule.weight[i]) / (log_alpha - start - load(&rule.node[i]) + 1e-100);
     weights += weight;
-    for (int k = 0; k < 3; ++k) total[k] += weight * load(&values[k][i]);
+    for (int k = 0; k < 3; ++k) total[k] = mul_add(weight, load(&values[k][i]), total[k]);
   }
   const double scale = 1 / sum(weights);
   return {sum(total[0]) * scale, sum(total[1]) * scale, sum(total[2]) * scale};

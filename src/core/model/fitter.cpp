@@ -5,17 +5,16 @@
 
 #include "core/model/lbfgsb.hpp"
 #include "core/model/newton.hpp"
-#include "core/model/start.hpp"
 
 namespace panelboot {
 
 Fitter::Fitter(const Design& design, CountTerms& count_terms, const SolverOptions& options,
                const Fit* nested)
     : options_(options),
-      objective_(std::make_unique<Objective>(design, count_terms)),
+      objective_(make_objective(design, count_terms)),
       newton_(std::make_unique<Newton>(*objective_)) {
   if (nested == nullptr) {
-    objective_->move_to(starting_point(design, objective_->log_alpha_bounds()));
+    objective_->move_to_start();
   } else {
     start_from(*nested);
   }

@@ -130,8 +130,7 @@ double NewtonStep::solve(double lambda, double reach) {
     if (pass > 0 && std::abs(correction) <= kSettledShare * step) break;
     target_.alpha = alpha;
     growth += correction;
-    for (int j = 0; j < size_; j += kLanes)
-      add(&target_.gradient[j], correction * load(&mixed_[j]));
+    for (int j = 0; j < size_; j += kLanes) add(&target_.gradient[j], correction, load(&mixed_[j]));
     if (model_.minimise(target_.coefficients, target_.gradient, scale_ * lambda * (1 + growth))) {
       response_lambda_.reset();
     }

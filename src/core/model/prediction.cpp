@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "core/model/design_matrix.hpp"
+#include "core/kernels/exp_log.hpp"
+#include "core/model/rows/design_matrix.hpp"
 
 namespace panelboot {
 

@@ -93,8 +93,8 @@ int QuadraticModel::advance(Doubles& point, Doubles& gradient) {
   }
   for (int j = 0; j < stride; j += kLanes) {
     const Lanes move = load(free + j) * load(step + j);
-    add(x + j, length * move);
-    add(g + j, -length * (load(slope + j) + (load(step + j) - move)));
+    add(x + j, length, move);
+    add(g + j, -length, load(slope + j) + (load(step + j) - move));
   }
   return blocking;
 }
@@ -102,19 +102,21 @@ int QuadraticModel::advance(Doubles& point, Doubles& gradient) {
 // The fused variable whose slope most exceeds lambda, or size_ if none does.
 int QuadraticModel::steepest_fused(const Doubles& gradient, double lambda) const {
   const double* free = hessian_.swept_mask();
+  const auto slope = [&](int j) {
+    return load(&penalised_[j]) * (1 - load(free + j)) * abs(load(&gradient[j]));
+  };
   for (double ceiling = INFINITY;;) {
     Lanes steepest{};
+    for (int j = 0; j < size_; j += kLanes) {
+      steepest = max(steepest, slope(j) < ceiling ? slope(j) : Lanes{});
+    }
+    if (!any(steepest > lambda + kReleaseMargin)) return size_;
+    ceiling = largest(steepest);
     Lanes place{};
     for (int j = 0; j < size_; j += kLanes) {
-      const Lanes slope = load(&penalised_[j]) * (1 - load(free + j)) * abs(load(&gradient[j]));
-      const Lanes allowed = slope < ceiling ? slope : Lanes{};
-      place = allowed > steepest ? all(j) : place;
-      steepest = max(steepest, allowed);
+      place = max(place, slope(j) == ceiling ? kLaneNumbers + j : Lanes{});
     }
-    ceiling = largest(steepest);
-    if (!(ceiling > lambda + kReleaseMargin)) return size_;
-    const int chosen = largest(steepest == ceiling ? place + kLaneNumbers : Lanes{});
-    if (!hessian_.aliased(chosen)) return chosen;
+    if (const int chosen = largest(place); !hessian_.aliased(chosen)) return chosen;
   }
 }
 

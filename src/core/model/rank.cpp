@@ -1,7 +1,7 @@
 #include "core/model/rank.hpp"
 
 #include "core/kernels/swept_matrix.hpp"
-#include "core/model/design_matrix.hpp"
+#include "core/model/rows/design_matrix.hpp"
 
 namespace panelboot {
 

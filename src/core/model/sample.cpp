@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/kernels/lanes.hpp"
+#include "core/kernels/exp_log.hpp"
 
 namespace panelboot {
 namespace {
@@ -46,7 +46,7 @@ Sample::Sample(const Outcomes& outcomes, std::span<const int> area_copies,
 void Sample::keep_areas(int kept) {
   distinct_areas = kept;
   areas.resize(kept);
-  areas.resize(padded(kept), kept > 0 ? areas.front() : 0);
+  areas.resize(padded(kept, kRowGroup), kept > 0 ? areas.front() : 0);
 }
 
 void Sample::find_absent_rows(const Outcomes& outcomes) {

@@ -1,6 +1,6 @@
 #include "core/model/scores.hpp"
 
-#include "core/kernels/lanes.hpp"
+#include "core/kernels/exp_log.hpp"
 
 namespace panelboot {
 namespace {

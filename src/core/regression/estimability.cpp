@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/model/absorbed_factor.hpp"
-#include "core/model/design_matrix.hpp"
+#include "core/model/rows/absorbed_factor.hpp"
+#include "core/model/rows/design_matrix.hpp"
 
 namespace panelboot::regression {
 namespace {

@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "core/input_error.hpp"
-#include "core/model/design_matrix.hpp"
 #include "core/model/fitter.hpp"
+#include "core/model/rows/design_matrix.hpp"
 #include "core/regression/estimability.hpp"
 
 namespace panelboot::regression {

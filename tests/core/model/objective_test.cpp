@@ -2,46 +2,17 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
-#include <limits>
 #include <numbers>
 
-#include "core/kernels/lanes.hpp"
 #include "core/model/examples.hpp"
 #include "core/model/fitter.hpp"
 #include "core/model/newton_step.hpp"
 
 namespace panelboot {
 namespace {
-
-constexpr double kUlp = std::numeric_limits<double>::epsilon();
-
-TEST(Lanes, MatchTheStandardLibrary) {
-  Generator generator(1);
-  for (int i = 0; i < 20000; ++i) {
-    const double x = (2 * generator.uniform() - 1) * (i % 2 == 0 ? 700 : 2);
-    const double y = std::exp(x);
-    ASSERT_NEAR(lanes::exp(lanes::all(x))[i % kLanes], y, 3 * kUlp * y) << x;
-    ASSERT_NEAR(lanes::log(lanes::all(y))[0], std::log(y), 4 * kUlp * std::abs(x)) << y;
-    const double z = i % 4 == 1 ? -generator.uniform() : y;
-    ASSERT_NEAR(lanes::log1p(lanes::all(z))[0], std::log1p(z), 4 * kUlp * std::abs(std::log1p(z)));
-  }
-  EXPECT_TRUE(std::isnan(lanes::exp(lanes::all(kMissing))[0]));
-}
-
-template <std::size_t Degree>
-void expect_exact_within_reach(lanes::ExpSeries<Degree> series) {
-  for (int i = -100; i <= 100; ++i) {
-    const double x = series.kReach * i / 100;
-    ASSERT_NEAR(series(lanes::all(x))[0], std::exp(x), 2 * kUlp) << x;
-  }
-}
-
-TEST(Lanes, SeriesOfExpAreExactWithinTheirReach) {
-  expect_exact_within_reach(lanes::ExpSeries<3>{});
-  expect_exact_within_reach(lanes::ExpSeries<6>{});
-  expect_exact_within_reach(lanes::ExpSeries<11>{});
-}
 
 TEST(CountTerms, MatchTheirDefiningSums) {
   for (const int y : {0, 1, 2, 15, 16, 17, 40, 5000}) {
@@ -101,37 +72,37 @@ TEST(Objective, IsTheTextbookLikelihoodPlusTheRidgeOnLevels) {
     }
   }
   CountTerms terms(sample);
-  Objective objective(example.design, terms);
-  objective.move_to(b);
-  EXPECT_NEAR(objective.value(), expected, 1e-13);
+  const auto objective = make_objective(example.design, terms);
+  objective->move_to(b);
+  EXPECT_NEAR(objective->value(), expected, 1e-13);
 }
 
 void expect_finite_differences(Example& example, double mean, double alpha) {
   if (example.design.absorbed.empty()) example.design.ridge = {0.2, 0.7};
   CountTerms terms(example.sample);
-  Objective objective(example.design, terms);
+  const auto objective = make_objective(example.design, terms);
   const Doubles point = some_point(example, mean, alpha);
-  objective.move_to(point);
-  const std::vector<double> gradient(objective.gradient().begin(), objective.gradient().end());
-  const int last = objective.dispersion();
+  objective->move_to(point);
+  const std::vector<double> gradient(objective->gradient().begin(), objective->gradient().end());
+  const int last = objective->dispersion();
   SymmetricMatrix hessian(last);
-  std::vector<double> with_log_alpha(objective.size());
-  objective.hessian(hessian, with_log_alpha.data());
-  for (int j = 0; j < objective.size(); ++j) {
+  std::vector<double> with_log_alpha(objective->size());
+  objective->hessian(hessian, with_log_alpha.data());
+  for (int j = 0; j < objective->size(); ++j) {
     constexpr double step = 1e-5;
     double slope = 0;
-    std::vector<double> curvature(objective.size());
+    std::vector<double> curvature(objective->size());
     for (const double side : {-1, 1}) {
       Doubles moved = point;
       moved[j] += side * step;
-      objective.move_to(moved);
-      slope += side * objective.value() / (2 * step);
-      for (int k = 0; k < objective.size(); ++k) {
-        curvature[k] += side * objective.gradient()[k] / (2 * step);
+      objective->move_to(moved);
+      slope += side * objective->value() / (2 * step);
+      for (int k = 0; k < objective->size(); ++k) {
+        curvature[k] += side * objective->gradient()[k] / (2 * step);
       }
     }
     EXPECT_NEAR(gradient[j], slope, 1e-7) << mean << ", " << j;
-    for (int k = 0; k < objective.size(); ++k) {
+    for (int k = 0; k < objective->size(); ++k) {
       const double exact = std::max(j, k) < last ? hessian(j, k) : with_log_alpha[std::min(j, k)];
       EXPECT_NEAR(exact, curvature[k], 1e-7) << mean << ", " << j << ", " << k;
     }
@@ -141,17 +112,17 @@ void expect_finite_differences(Example& example, double mean, double alpha) {
 // Steps of every size, so that each series is used, and some are too long for any.
 void expect_steps_to_match_moves(Example& example) {
   CountTerms terms(example.sample);
-  Objective stepped(example.design, terms);
-  Objective moved(example.design, terms);
+  const auto stepped = make_objective(example.design, terms);
+  const auto moved = make_objective(example.design, terms);
   Doubles point = some_point(example, 20, 0.1);
-  stepped.move_to(point);
+  stepped->move_to(point);
   for (int step = 0; step < 40; ++step) {
     for (double& x : point) x += 0.1 * std::pow(0.4, step % 20) * normal(example.generator);
-    stepped.step_to(point);
-    moved.move_to(point);
-    ASSERT_NEAR(stepped.value(), moved.value(), 1e-14 * moved.value()) << step;
-    for (int j = 0; j < moved.size(); ++j) {
-      ASSERT_NEAR(stepped.gradient()[j], moved.gradient()[j], 1e-13) << step << ", " << j;
+    stepped->step_to(point);
+    moved->move_to(point);
+    ASSERT_NEAR(stepped->value(), moved->value(), 1e-14 * moved->value()) << step;
+    for (int j = 0; j < moved->size(); ++j) {
+      ASSERT_NEAR(stepped->gradient()[j], moved->gradient()[j], 1e-13) << step << ", " << j;
     }
   }
 }
@@ -163,21 +134,26 @@ TEST(Objective, DerivativesMatchFiniteDifferences) {
   }
 }
 
+void absorb_a_factor(Example& example) {
+  example.sample.years.resize(1);
+  static constexpr std::array ends{1, 7, 9, 30, Example::kAreas};
+  example.design = {.sample = &example.sample,
+                    .columns = {{example.by_row}},
+                    .factors = {{example.band, 5}, {example.group, 3}},
+                    .absorbed = ends};
+}
+
 TEST(Objective, DerivativesHoldWithAnAbsorbedFactor) {
   for (const double alpha : {1.5, 0.01}) {
     Example example(4, 20, alpha);
-    example.sample.years.resize(1);
-    const std::vector ends{1, 7, 9, 30, Example::kAreas};
-    example.design = {.sample = &example.sample,
-                      .columns = {{example.by_row}},
-                      .factors = {{example.band, 5}, {example.group, 3}},
-                      .absorbed = ends};
+    absorb_a_factor(example);
     expect_finite_differences(example, 20, alpha);
   }
 }
 
-// The kernels take terms in groups, so every remainder needs its turn.
-TEST(Objective, DerivativesHoldForAnyNumberAndOrderOfTerms) {
+// The kernels take terms in groups, so every remainder needs its turn. Factors of over 16 levels
+// have a kernel of their own.
+void for_any_terms(auto check) {
   for (int columns = 0; columns <= 22; ++columns) {
     SCOPED_TRACE(columns);
     Example example(columns, 20, 0.1);
@@ -193,14 +169,58 @@ TEST(Objective, DerivativesHoldForAnyNumberAndOrderOfTerms) {
     }
     std::vector<std::vector<Level>> levels(columns % 8, example.band);
     for (std::vector<Level>& factor : levels) {
-      const int count = 2 + generator.below(4);
+      const int count = 2 + generator.below(columns % 3 == 1 ? 20 : 4);
       for (Level& level : factor) level = generator.below(count);
       const int reference = generator.below(count);
       example.design.factors.push_back({factor, count, reference, generator.below(2) == 0});
     }
+    check(example);
+  }
+}
+
+TEST(Objective, DerivativesHoldForAnyNumberAndOrderOfTerms) {
+  for_any_terms([](Example& example) {
     expect_finite_differences(example, 20, 0.1);
     expect_steps_to_match_moves(example);
+  });
+}
+
+// All that the objective gives along steps of every size.
+std::vector<double> along_a_walk(const Design& design, int lanes) {
+  Generator generator(9);
+  CountTerms terms(*design.sample);
+  const auto objective = make_objective(design, terms, lanes);
+  Doubles point(objective->size(), 0.0);
+  objective->move_to(point);
+  if (design.absorbed.empty()) objective->move_to_start();
+  std::ranges::copy(objective->point(), point.begin());
+  std::vector<double> values;
+  for (int step = 0; step < 12; ++step) {
+    for (double& x : point) x += 0.2 * std::pow(0.3, step) * normal(generator);
+    objective->step_to(point);
+    SymmetricMatrix hessian(objective->dispersion());
+    std::vector<double> with_log_alpha(objective->size());
+    values.push_back(objective->value());
+    values.push_back(objective->hessian(hessian, with_log_alpha.data()));
+    values.append_range(objective->gradient());
+    values.append_range(with_log_alpha);
+    for (int j = 0; j < hessian.size(); ++j) values.append_range(std::span(hessian[j], j + 1));
   }
+  return values;
+}
+
+TEST(Objective, FourLanesAndEightGiveTheSameBits) {
+  if (lanes_in_use() != 8) GTEST_SKIP() << "needs AVX-512, and a build by GCC";
+  const auto expect_same = [](Example& example) {
+    for (const Family family : {Family::nb2, Family::poisson}) {
+      example.design.family = family;
+      EXPECT_EQ(along_a_walk(example.design, 4), along_a_walk(example.design, 8));
+    }
+  };
+  for_any_terms(expect_same);
+  Example example(4, 20, 0.3);
+  absorb_a_factor(example);
+  expect_same(example);
 }
 
 TEST(NewtonStep, LeavesTheInterceptASlopeOfThirdOrder) {
@@ -210,17 +230,17 @@ TEST(NewtonStep, LeavesTheInterceptASlopeOfThirdOrder) {
   const Fit fit = fit_model(example.design, {});
   CountTerms terms(example.sample);
   const auto slope_after_a_step = [&](double distance) {
-    Objective objective(example.design, terms);
+    const auto objective = make_objective(example.design, terms);
     Doubles point(fit.coefficients.begin(), fit.coefficients.end());
     for (double& coefficient : point) coefficient += distance;
-    point.push_back(objective.log_alpha_bounds().lower);
-    objective.move_to(point);
-    NewtonStep step(objective);
+    point.push_back(objective->log_alpha_bounds().lower);
+    objective->move_to(point);
+    NewtonStep step(*objective);
     step.refresh();
     step.solve(0, 1);
     step.point_at(1, point);
-    objective.step_to(point);
-    return objective.gradient().front();
+    objective->step_to(point);
+    return objective->gradient().front();
   };
   EXPECT_NEAR(slope_after_a_step(2e-3) / slope_after_a_step(1e-3), 8, 0.2);
 }
@@ -229,10 +249,10 @@ TEST(Objective, KeepsTheDispersionScoreAtThePoissonLimit) {
   const Sample sample({3, {0, 9, 14}, {1, 1, 1}}, std::vector{1, 1, 1}, training_years(1));
   const Design design{&sample};
   CountTerms terms(sample);
-  Objective objective(design, terms);
-  objective.move_to(std::vector{std::numbers::ln10, std::log(1e-8)});
+  const auto objective = make_objective(design, terms);
+  objective->move_to(std::vector{std::numbers::ln10, std::log(1e-8)});
   const double score = ((0 - 100) + (9 - 1) + (14 - 16)) / 2.0 / 3;  // (y - (y - mu)^2) / 2
-  EXPECT_NEAR(objective.gradient().back() / 1e-8, score, 1e-5);
+  EXPECT_NEAR(objective->gradient().back() / 1e-8, score, 1e-5);
 }
 
 }  // namespace

@@ -90,7 +90,7 @@ TEST(Scores, AreFiniteForAnyFiniteMean) {
     const Sample sample({1, {y}, {1}}, std::vector{1}, {SampleYear{}});
     for (const double mu : {1e-300, 1e-20, 0.3, 1e7, 1e17, 1e300}) {
       const double expected = 2 * ((y > 0 ? y * (std::log(y) - std::log(mu)) : 0) - (y - mu));
-      EXPECT_NEAR(score(sample, Doubles(kLanes, mu)).deviance, expected, 1e-14 * expected)
+      EXPECT_NEAR(score(sample, Doubles(sample.rows(), mu)).deviance, expected, 1e-14 * expected)
           << y << ", " << mu;
     }
   }

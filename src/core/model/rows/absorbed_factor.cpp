@@ -1,4 +1,4 @@
-#include "core/model/absorbed_factor.hpp"
+#include "core/model/rows/absorbed_factor.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -23,18 +23,18 @@ template <class Body>
 // matrix -= v v' / divisor, in the blocks where v is not 0. Leaves v all zeros.
 void subtract_outer(Doubles& v, double divisor, std::vector<int>& blocks, SymmetricMatrix& matrix) {
   blocks.clear();
-  for (int i = 0; i < std::ssize(v); i += kLanes) {
-    const Lanes own = load(&v[i]);
-    if (sum(abs(own)) == 0) continue;
+  for (int i = 0; i < std::ssize(v); i += kQuad) {
+    const Quad own = load<Quad>(&v[i]);
+    if (sum(own != 0 ? Quad{} + 1 : Quad{}) == 0) continue;
     blocks.push_back(i);
-    const Lanes share = own / -divisor;
+    const Quad share = own / -divisor;
     double* rows = matrix[i];
     for (const int k : blocks) {
-      const Lanes other = load(&v[k]);
-      for (int l = 0; l < kLanes; ++l) add(rows + l * (i + kLanes) + k, share[l] * other);
+      const Quad other = load<Quad>(&v[k]);
+      for (int l = 0; l < kQuad; ++l) add(rows + l * (i + kQuad) + k, share[l] * other);
     }
   }
-  for (const int i : blocks) store(&v[i], Lanes{});
+  for (const int i : blocks) store(&v[i], Quad{});
 }
 
 }  // namespace
@@ -68,14 +68,14 @@ void AbsorbedFactor::fit_rates(double family_alpha, double* mu) {
     for (int step = 0; step < most_steps; ++step) {
       const bool first_guess = unknown && step == 0;
       const double alpha = first_guess ? 0 : family_alpha;
-      Lanes score{};
-      Lanes slope{};
+      Sum score;
+      Sum slope;
       over_rows(first, end, [&](int i, Lanes inside) {
         const Lanes mean = inside * rate * load(mu + i);
-        const Lanes shrink = inside / (1 + alpha * mean);
+        const Lanes shrink = inside / (mul_add(alpha, mean, 1));
         const Lanes weight = load(copies + i) * shrink;
-        score += weight * (mean - load(count + i));
-        slope += weight * shrink * mean * (1 + alpha * load(count + i));
+        score.add(weight, mean - load(count + i));
+        slope.add(weight * shrink * mean, mul_add(alpha, load(count + i), 1));
       });
       const double growth = std::max(-sum(score) / sum(slope), -0.875);
       rate += rate * growth;
@@ -101,13 +101,14 @@ void AbsorbedFactor::eliminate(const double* weights, SymmetricMatrix& gram) con
   std::vector<int> blocks;
   int first = 0;
   for (const int end : design_.absorbed) {
-    Lanes weight{};
-    over_rows(first, end, [&](int i, Lanes inside) { weight += inside * load(weights + i); });
+    Sum weight;
+    over_rows(first, end, [&](int i, Lanes inside) { weight.add(inside, load(weights + i)); });
     for (int k = 0; k < layout.columns.size; ++k) {
       const double* x = design_.columns[k].values.data();
-      Lanes products{};
-      over_rows(first, end,
-                [&](int i, Lanes inside) { products += inside * load(weights + i) * load(x + i); });
+      Sum products;
+      over_rows(first, end, [&](int i, Lanes inside) {
+        products.add(inside * load(weights + i), load(x + i));
+      });
       sums[layout.columns.first + k] = sum(products);
     }
     for (std::size_t f = 0; f < design_.factors.size(); ++f) {
@@ -129,16 +130,16 @@ double AbsorbedFactor::centre(const double* weights, double* v) const {
   double explained = 0;
   int first = 0;
   for (const int end : design_.absorbed) {
-    Lanes weight{};
-    Lanes own{};
+    Sum weight;
+    Sum own;
     over_rows(first, end, [&](int i, Lanes inside) {
-      weight += inside * load(weights + i);
-      own += inside * load(v + i);
+      weight.add(inside, load(weights + i));
+      own.add(inside, load(v + i));
     });
     const double mean = sum(own) / sum(weight);
     explained += mean * sum(own);
     over_rows(first, end,
-              [&](int i, Lanes inside) { add(v + i, -mean * inside * load(weights + i)); });
+              [&](int i, Lanes inside) { add(v + i, -mean, inside * load(weights + i)); });
     first = end;
   }
   return explained;

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "core/model/design_matrix.hpp"
+#include "core/model/rows/design_matrix.hpp"
 
 namespace panelboot {
 
@@ -11,20 +11,28 @@ using namespace lanes;
 
 namespace {
 
-// The products of some weighted columns with others. Three by four fill the registers.
+// The products of some weighted columns with others. Three by four fill the registers, so four
+// lanes make a pass for each half of a group of rows, and add what a Sum would.
 template <std::size_t M>
 void write_products(long rows, const std::array<Placed<double>, M>& weighted,
                     std::span<const Placed<double>> others, SymmetricMatrix& product) {
-  in_groups<kLanes>(others, [&]<std::size_t N>(const std::array<Placed<double>, N> group) {
-    std::array<std::array<Lanes, kLanes>, M> sums{};
-    for (long i = 0; i < rows; i += kLanes) {
-      for (std::size_t k = 0; k < N; ++k) {
-        const Lanes other = load(group[k].values + i);
-        for (std::size_t j = 0; j < M; ++j) sums[j][k] += load(weighted[j].values + i) * other;
+  in_groups<kQuad>(others, [&]<std::size_t N>(const std::array<Placed<double>, N> group) {
+    std::array<std::array<Quad, kQuad>, M> folded{};
+    for (long half = 0; half < kRowGroup; half += kLanes) {
+      std::array<std::array<Lanes, N>, M> sums{};
+      for (long i = half; i < rows; i += kRowGroup) {
+        for (std::size_t k = 0; k < N; ++k) {
+          const Lanes other = load(group[k].values + i);
+          for (std::size_t j = 0; j < M; ++j)
+            sums[j][k] = mul_add(load(weighted[j].values + i), other, sums[j][k]);
+        }
+      }
+      for (std::size_t j = 0; j < M; ++j) {
+        for (std::size_t k = 0; k < N; ++k) folded[j][k] += fold(sums[j][k]);
       }
     }
     for (std::size_t j = 0; j < M; ++j) {
-      const Lanes totals = sum_each(sums[j]);
+      const Quad totals = sum_each(folded[j]);
       for (std::size_t k = 0; k < N; ++k) product(weighted[j].place, group[k].place) = totals[k];
     }
   });
@@ -33,8 +41,8 @@ void write_products(long rows, const std::array<Placed<double>, M>& weighted,
 // A difference moves every level beyond it, seen from the reference.
 void cumulate_rows(const Factor& factor, double* table, long width) {
   const auto add_row = [=](int from, int to) {
-    for (long j = 0; j < width; j += kLanes)
-      add(table + to * width + j, load(table + from * width + j));
+    for (long j = 0; j < width; j += kQuad)
+      add(table + to * width + j, load<Quad>(table + from * width + j));
   };
   for (int l = 1; l < factor.reference; ++l) add_row(l - 1, l);
   for (int l = factor.levels - 2; l > factor.reference; --l) add_row(l + 1, l);
@@ -111,18 +119,19 @@ void DesignMatrix::years_by_cells(const double* weights, double* sums) const {
   }
 }
 
-// kLanes columns at a time, each in its own lane.
+// Four columns at a time, each in its own lane.
 void DesignMatrix::levels_by_columns(const double* sums, SymmetricMatrix& product) const {
   const long cells = std::ssize(by_cell_);
   const int columns = layout_.columns.end();
-  Pooled<Lanes> by_effect(effects_.size());
-  Pooled<Lanes> by_coefficient(product.size());
-  for (int first = 0; first < columns; first += kLanes, sums += kLanes * cells) {
+  Pooled<Quad> by_effect(effects_.size());
+  Pooled<Quad> by_coefficient(product.size());
+  for (int first = 0; first < columns; first += kQuad, sums += kQuad * cells) {
     const auto by_cell = [=](long c) {
       const double* at = sums + c;
-      return transposed({load(at), load(at + cells), load(at + 2 * cells), load(at + 3 * cells)});
+      return transposed({load<Quad>(at), load<Quad>(at + cells), load<Quad>(at + 2 * cells),
+                         load<Quad>(at + 3 * cells)});
     };
-    std::ranges::fill(by_effect, Lanes{});
+    std::ranges::fill(by_effect, Quad{});
     add_by_level(cells, factors_, by_cell, by_effect.data());
     by_coefficients(by_effect.data(), by_coefficient.data());
     for (int row = columns; row < product.size(); ++row) {

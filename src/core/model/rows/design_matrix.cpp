@@ -1,7 +1,9 @@
-#include "core/model/design_matrix.hpp"
+#include "core/model/rows/design_matrix.hpp"
 
 #include <algorithm>
 #include <cmath>
+
+#include "core/kernels/exp_log.hpp"
 
 namespace panelboot {
 
@@ -19,11 +21,14 @@ DesignMatrix::DesignMatrix(const Design& design)
   for (const Column& column : design.columns) {
     (column.by_cell ? cell_columns_ : row_columns_).push_back({column.values.data(), place++});
   }
+  int end = place;
   for (const Factor& factor : design.factors) {
     factors_.push_back({factor.level.data(), place});
+    few_levels_ = few_levels_ && factor.levels <= kFewLevels;
+    end = place + std::max(factor.levels, kFewLevels);
     place += factor.levels;
   }
-  effects_.assign(padded(place), 0.0);
+  effects_.assign(padded(end, kRowGroup), 0.0);
   by_effect_.resize(effects_.size());
   ridge_.assign(effects_.size(), design.ridge.effects);
   ridge_[CoefficientLayout::kIntercept] = 0;
@@ -48,7 +53,11 @@ void DesignMatrix::predict_cells(const double* effects) {
         for (long c = 0; c < cells; c += kLanes) store(by_cell + c, plus(all(intercept), c));
       });
   add_effects(cells, other_cell_columns, effects, by_cell);
-  add_effects<Level>(cells, factors_, effects, by_cell);
+  if (few_levels_) {
+    add_level_effects<FewEffects>(cells, factors_, effects, by_cell);
+  } else {
+    add_level_effects<EffectsInMemory>(cells, factors_, effects, by_cell);
+  }
 }
 
 // Calls use(i, X * effects in the rows from i), once the cells' part is known.
@@ -56,7 +65,7 @@ template <class Use>
 void DesignMatrix::predict_rows(const double* effects, Use use) const {
   const long width = sample_.width();
   const double* by_cell = by_cell_.data();
-  const auto each_row = [&](const auto& columns, auto take) {
+  const auto by_rows = [&](const auto& columns, auto take) {
     const auto plus = plus_effects(columns, effects);
     long i = 0;
     for (const SampleYear& year : sample_.years) {
@@ -69,12 +78,12 @@ void DesignMatrix::predict_rows(const double* effects, Use use) const {
   };
   const std::span<const Placed<double>> columns = row_columns_;
   if (columns.size() <= kGroup) {
-    with_first(columns, [&](const auto& all) { each_row(all, use); });
+    with_first(columns, [&](const auto& all) { by_rows(all, use); });
     return;
   }
   Doubles sums(sample_.rows());
   double* sum = sums.data();
-  each_row(kNoColumns, [=](long i, Lanes part) { store(sum + i, part); });
+  by_rows(kNoColumns, [=](long i, Lanes part) { store(sum + i, part); });
   add_effects(sample_.rows(), columns, effects, sum);
   for (long i = 0, end = sample_.rows(); i < end; i += kLanes) use(i, load(sum + i));
 }

@@ -1,12 +1,10 @@
-#include "core/model/start.hpp"
+#include "core/model/rows/start.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-#include "core/kernels/lanes.hpp"
+#include "core/kernels/exp_log.hpp"
 #include "core/kernels/swept_matrix.hpp"
-#include "core/model/design_matrix.hpp"
-#include "core/model/prediction.hpp"
 
 namespace panelboot {
 namespace {
@@ -16,7 +14,7 @@ using namespace lanes;
 // It only sets the weights, which any modest value keeps from resting on the largest counts.
 constexpr double kGuessedAlpha = 0.05;
 
-Doubles least_squares(const Design& design, double alpha) {
+Doubles least_squares(const Design& design, DesignMatrix& matrix, double alpha) {
   const Sample& sample = *design.sample;
   Doubles weights(sample.rows());
   Doubles weighted(sample.rows());
@@ -31,7 +29,6 @@ Doubles least_squares(const Design& design, double alpha) {
     }
   }
   const int size = design.coefficients();
-  DesignMatrix matrix(design);
   SweptMatrix normal(size, 1e-10);
   normal.assign([&](SymmetricMatrix& gram) { matrix.gram(weights.data(), design.ridge, gram); });
   Doubles gradient(padded(size), 0);
@@ -46,25 +43,27 @@ Doubles least_squares(const Design& design, double alpha) {
 
 }  // namespace
 
-Doubles starting_point(const Design& design, Interval log_alpha_bounds) {
+Doubles starting_point(const Design& design, DesignMatrix& matrix, Interval log_alpha_bounds) {
   const Sample& sample = *design.sample;
   const double guess = std::min(kGuessedAlpha, std::exp(log_alpha_bounds.upper));
-  Doubles point = least_squares(design, guess);
-  const Doubles expected = expected_counts(design, point);
-  Lanes events{};
-  Lanes fitted{};
-  Lanes excess_variance{};
-  Lanes squares{};
+  Doubles point = least_squares(design, matrix, guess);
+  Doubles expected(sample.rows());
+  matrix.predictor(point.data(), expected.data());
+  exponentiate(expected);
+  Sum events;
+  Sum fitted;
+  Sum excess_variance;
+  Sum squares;
   for (int year = 0; year < sample.rows(); year += sample.width()) {
     for (int a = 0; a < sample.width(); a += kLanes) {
       const Lanes y = load(&sample.count[year + a]);
       const Lanes mu = load(&expected[year + a]);
       const Lanes shrink = 1 / (1 + guess * mu);
       const Lanes weight = load(sample.row_copies(year) + a) * shrink;
-      events += weight * y;
-      fitted += weight * mu;
-      excess_variance += weight * shrink * ((y - mu) * (y - mu) - y);
-      squares += weight * shrink * mu * mu;
+      events.add(weight, y);
+      fitted.add(weight, mu);
+      excess_variance.add(weight * shrink, (y - mu) * (y - mu) - y);
+      squares.add(weight * shrink, mu * mu);
     }
   }
   // Logarithms of small counts are biased, so the level is set again from the counts themselves.

@@ -4,8 +4,8 @@
 #include <span>
 
 #include "core/kernels/symmetric_matrix.hpp"
-#include "core/model/column_kernels.hpp"
 #include "core/model/design.hpp"
+#include "core/model/rows/column_kernels.hpp"
 
 namespace panelboot {
 
@@ -47,21 +47,22 @@ class DesignMatrix {
     using namespace lanes;
     const long width = sample_.width();
     std::fill_n(by_cell, by_cell_.size(), 0.0);
-    std::array<Lanes, N> products{};
+    std::array<Sum, N> products;
     long first = 0;
     for (const SampleYear& year : sample_.years) {
       double* cell = by_cell + year.epoch * width;
       const auto of_year = v(first);
-      Lanes year_total{};
-      for (long a = 0; a < width; a += kLanes) {
+      Sum year_total;
+      each_row(width, [&](long a) {
         const Lanes row = of_year(a);
         add(cell + a, row);
         year_total += row;
         for (std::size_t k = 0; k < N; ++k)
-          products[k] += row * load(columns[k].values + first + a);
-      }
-      by_effect_[CoefficientLayout::kIntercept] += sum(year_total);
-      if (year.effect > 0) by_effect_[year.effect] += sum(year_total);
+          products[k].add(row, load(columns[k].values + first + a));
+      });
+      const double total = sum(year_total);
+      by_effect_[CoefficientLayout::kIntercept] += total;
+      if (year.effect > 0) by_effect_[year.effect] += total;
       first += width;
     }
     for (std::size_t k = 0; k < N; ++k) by_effect_[columns[k].place] += sum(products[k]);
@@ -124,6 +125,7 @@ class DesignMatrix {
   Pooled<Placed<double>> row_columns_;
   Pooled<Placed<double>> cell_columns_;
   Pooled<Placed<Level>> factors_;
+  bool few_levels_ = true;  // in every factor
   Doubles effects_;
   Doubles change_;  // of the effects
   Doubles ridge_;   // by effect
