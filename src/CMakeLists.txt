@@ -14,10 +14,7 @@ panelboot_library(core)
 target_link_libraries(panelboot_core PRIVATE Eigen3::Eigen LBFGSpp::LBFGSpp)
 # Only what asks to be fused is, so that no bit of a fit depends on what is inlined or vectorised.
 set(arithmetic -fno-math-errno -ffp-contract=off $<$<CONFIG:Release>:-O3>)
-target_compile_options(panelboot_core PRIVATE ${arithmetic} $<$<BOOL:${PANELBOOT_SANITIZE}>:-O1>)
-if(PANELBOOT_ARCH)
-  target_compile_options(panelboot_core PRIVATE -march=${PANELBOOT_ARCH})
-endif()
+target_compile_options(panelboot_core PRIVATE ${arithmetic} ${arch} $<$<BOOL:${PANELBOOT_SANITIZE}>:-O1>)
 
 # The passes over rows again, for processors with AVX-512. As a whole program, it keeps its copies of
 # inline functions to itself, and so the linker cannot give them to code that runs on any other.
@@ -37,6 +34,7 @@ target_link_libraries(panelboot_io
   PUBLIC panelboot_core nlohmann_json::nlohmann_json
   PRIVATE HDF5::HDF5 OpenSSL::Crypto LibCSV::LibCSV XXHash::XXHash)
 target_compile_definitions(panelboot_io PUBLIC PANELBOOT_VERSION="${PROJECT_VERSION}")
+set_property(SOURCE io/archive/seal.cpp PROPERTY COMPILE_OPTIONS ${arch})  # xxHash's vector code
 
 panelboot_library(dft)
 target_link_libraries(panelboot_dft PUBLIC panelboot_io PRIVATE XXHash::XXHash)
@@ -51,9 +49,7 @@ panelboot_library(console)
 target_link_libraries(panelboot_console PUBLIC panelboot_run PRIVATE Threads::Threads)
 # Nothing calls the CPU check, so the linker has to be told to keep it.
 target_link_options(panelboot_console INTERFACE LINKER:--undefined=panelboot_check_cpu)
-if(PANELBOOT_ARCH)
-  set_property(SOURCE console/cpu_check.cpp PROPERTY COMPILE_OPTIONS -march=${PANELBOOT_ARCH})
-endif()
+set_property(SOURCE console/cpu_check.cpp PROPERTY COMPILE_OPTIONS ${arch})
 
 panelboot_library(studies)
 target_link_libraries(panelboot_studies PUBLIC panelboot_run)
@@ -66,7 +62,7 @@ add_library(panelboot::panelboot ALIAS panelboot_bootstrap)
 target_link_libraries(panelboot_bootstrap PRIVATE panelboot_studies panelboot_console)
 target_link_options(panelboot_bootstrap PRIVATE LINKER:--exclude-libs,ALL)
 target_include_directories(panelboot_bootstrap PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_compile_features(panelboot_bootstrap INTERFACE cxx_std_20)
+target_compile_features(panelboot_bootstrap INTERFACE cxx_std_23)
 set_target_properties(panelboot_bootstrap PROPERTIES
   OUTPUT_NAME panelboot EXPORT_NAME panelboot VISIBILITY_INLINES_HIDDEN ON
   SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})

@@ -17,9 +17,7 @@ endfunction()
 
 panelboot_tests(core)
 # These share inline vector code with the library, so they need its calling convention.
-if(PANELBOOT_ARCH)
-  target_compile_options(core_tests PRIVATE -march=${PANELBOOT_ARCH})
-endif()
+target_compile_options(core_tests PRIVATE ${arch})
 panelboot_tests(io)
 panelboot_tests(dft)
 panelboot_tests(mpi)

@@ -1,5 +1,8 @@
 #include "core/fusion/repeats.hpp"
 
+#include <algorithm>
+#include <ranges>
+
 #include "core/fusion/fold.hpp"
 
 namespace panelboot::fusion {
@@ -7,17 +10,31 @@ namespace {
 
 constexpr int kCopyBits = 4;
 constexpr std::int64_t kFewestSaved = 200;
+constexpr Repeats::Packed kOneRegion = (1 << kCopyBits) - 1;
 
-std::uint64_t packed(std::span<const double> copies) {
-  std::uint64_t key = 0;
-  for (const double of_region : copies) key = key << kCopyBits | static_cast<int>(of_region);
+Repeats::Packed packed(std::span<const double> copies) {
+  Repeats::Packed key = 0;
+  for (const auto [region, own] : std::views::enumerate(copies)) {
+    key |= static_cast<Repeats::Packed>(own) << kCopyBits * region;
+  }
   return key;
+}
+
+// For each inner fold, the bits of the regions that it trains on.
+std::vector<Repeats::Packed> inner_masks(const Panel& panel, const std::vector<double>& copies) {
+  const auto blocks =
+      deal_blocks(panel, temporal_fold(panel, panel.protocol.assessment_years.back(), copies));
+  std::vector<Repeats::Packed> masks(blocks.size() > 1 ? blocks.size() : 0, ~0ULL);
+  for (auto [mask, block] : std::views::zip(masks, blocks)) {
+    for (const int region : block) mask &= ~(kOneRegion << kCopyBits * region);
+  }
+  return masks;
 }
 
 }  // namespace
 
-bool Repeats::add(std::span<const double> copies) {
-  const auto [place, is_new] = numbers_.try_emplace(packed(copies), -1);
+bool Repeats::add(Packed copies) {
+  const auto [place, is_new] = numbers_.try_emplace(copies, -1);
   if (!is_new && place->second < 0) {
     place->second = size();
     repeated_.push_back(place->first);
@@ -27,9 +44,8 @@ bool Repeats::add(std::span<const double> copies) {
 
 std::vector<double> Repeats::copies(std::int64_t number) const {
   std::vector<double> unpacked(regions_);
-  std::uint64_t key = repeated_.at(number);
-  for (int region = regions_ - 1; region >= 0; --region, key >>= kCopyBits) {
-    unpacked[region] = static_cast<double>(key % (1 << kCopyBits));
+  for (auto [region, own] : std::views::enumerate(unpacked)) {
+    own = static_cast<double>(repeated_.at(number) >> kCopyBits * region & kOneRegion);
   }
   return unpacked;
 }
@@ -48,20 +64,19 @@ SharedWork find_shared_work(const Panel& panel, const Scheme& scheme) {
   }
   std::int64_t resamples_saved = 0;
   std::int64_t paths_saved = 0;
-  Fold fold = temporal_fold(panel, panel.protocol.assessment_years.back(), {});
-  std::vector<double> training;
+  const bool all_differ = dynamic_cast<const Exact*>(&scheme) != nullptr;
+  std::vector<std::vector<Repeats::Packed>> by_regions_drawn(1 << panel.regions);
   for (std::int64_t i = 0; i < scheme.count(); ++i) {
-    fold.training = scheme.weights(i);
-    if (!shared.resamples.add(fold.training)) {
+    const std::vector<double> copies = scheme.weights(i);
+    const Repeats::Packed key = packed(copies);
+    if (!all_differ && !shared.resamples.add(key)) {
       ++resamples_saved;
       continue;
     }
-    const auto blocks = deal_blocks(panel, fold);
-    for (std::size_t b = 0; blocks.size() > 1 && b < blocks.size(); ++b) {
-      training = fold.training;
-      for (const int region : blocks[b]) training[region] = 0;
-      paths_saved += shared.inner.add(training) ? 0 : 1;
-    }
+    const auto with = [](int drawn, double own) { return 2 * drawn + (own > 0 ? 1 : 0); };
+    auto& masks = by_regions_drawn[std::ranges::fold_left(copies, 0, with)];
+    if (masks.empty()) masks = inner_masks(panel, copies);
+    for (const Repeats::Packed mask : masks) paths_saved += shared.inner.add(key & mask) ? 0 : 1;
   }
   if (resamples_saved < kFewestSaved) shared.resamples = none;
   if (paths_saved < kFewestSaved) shared.inner = none;

@@ -18,10 +18,12 @@ class Repeats {
  public:
   static constexpr int kMostRegions = 12;  // beyond which few repeat
 
+  using Packed = std::uint64_t;  // four bits for each region's copies
+
   explicit Repeats(int regions) : regions_(regions) {}
 
   // Returns whether it is new.
-  bool add(std::span<const double> copies);
+  bool add(Packed copies);
 
   std::int64_t size() const { return std::ssize(repeated_); }
   std::vector<double> copies(std::int64_t number) const;
@@ -29,8 +31,8 @@ class Repeats {
 
  private:
   int regions_;
-  std::unordered_map<std::uint64_t, std::int64_t> numbers_;  // -1 if it has come up once
-  std::vector<std::uint64_t> repeated_;
+  std::unordered_map<Packed, std::int64_t> numbers_;  // -1 if it has come up once
+  std::vector<Packed> repeated_;
 };
 
 struct SharedWork {
