@@ -3,9 +3,9 @@ name: panelboot-peers
 channels:
   - conda-forge
 dependencies:
-  - python=3.11
+  - python
   - numpy
-  - scipy
+  - scipy>=1.18
   - pandas
   - glum
   - threadpoolctl

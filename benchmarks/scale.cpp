@@ -29,7 +29,7 @@ constexpr std::int64_t kTimedRecords = 5'000;
 
 std::vector<std::int64_t> numbered_tasks(std::int64_t count) {
   std::vector<std::int64_t> tasks(count);
-  std::iota(tasks.begin(), tasks.end(), 0);
+  std::ranges::iota(tasks, 0);
   return tasks;
 }
 

@@ -51,7 +51,7 @@ inline std::string refusal(const std::function<void()>& read) {
 
 // Replaces every `from`, of which there must be one.
 inline std::string replaced(std::string text, const std::string& from, const std::string& to) {
-  if (text.find(from) == std::string::npos) throw std::logic_error("there is no " + from);
+  if (!text.contains(from)) throw std::logic_error("there is no " + from);
   for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
     text.replace(at, from.size(), to);
   }

@@ -24,8 +24,8 @@ std::pair<const CohortColumn*, double> find_indicator(const Cohort& cohort,
 }  // namespace
 
 bool DataRequest::is_withheld(const std::string& column, int year) const {
-  return column == rules.columns.count && (std::ranges::count(withheld_years, year) > 0 ||
-                                           std::ranges::count(rules.reserved_years, year) > 0);
+  return column == rules.columns.count && (std::ranges::contains(withheld_years, year) ||
+                                           std::ranges::contains(rules.reserved_years, year));
 }
 
 void CohortColumn::drop_unused_labels() {

@@ -67,7 +67,7 @@ SimulatedArea simulate_area(Generator& generator, int region, int regions) {
 template <class Value>
 std::vector<int> deciles(const std::vector<SimulatedArea>& areas, Value value) {
   std::vector<std::size_t> order(areas.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, {}, [&](std::size_t a) { return std::pair{value(areas[a]), a}; });
   std::vector<int> decile(areas.size());
   for (std::size_t rank = 0; rank < order.size(); ++rank) {

@@ -30,7 +30,7 @@ std::pair<unsigned, unsigned> month_and_other(std::string_view date) {
   const std::string text = fold(date);
   for (unsigned month = 1; const char* name : {"jan", "feb", "mar", "apr", "may", "jun", "jul",
                                                "aug", "sep", "oct", "nov", "dec"}) {
-    if (text.find(name) != std::string::npos) return {month, month};
+    if (text.contains(name)) return {month, month};
     ++month;
   }
   return {0, 0};

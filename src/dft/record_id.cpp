@@ -17,7 +17,7 @@ std::string intact(std::string_view cell) {
   std::string id = upper_case(tidy_code(cell));
   const auto is_mark = [](char letter) { return letter == '+' || letter == '.' || letter == ','; };
   if (std::ranges::none_of(id, is_mark)) return id;
-  if (id.find('E') != std::string::npos) return {};
+  if (id.contains('E')) return {};
   std::erase_if(id, is_mark);  // thousands separators
   return id;
 }

@@ -25,9 +25,8 @@ bool is_number(std::string_view text) {
 
 void append(std::string& csv, const std::string& text, bool guard) {
   // A spreadsheet evaluates a cell that starts like a formula, even in quotes.
-  const bool formula = guard && !text.empty() &&
-                       std::string_view("=+-@\t\r").find(text[0]) != std::string::npos &&
-                       !is_number(text);
+  const bool formula =
+      guard && !text.empty() && std::string_view("=+-@\t\r").contains(text[0]) && !is_number(text);
   const auto special = [](char c) {
     return c == ',' || c == ';' || c == '"' || c == '\t' || c == '\r' || c == '\n';
   };

@@ -152,7 +152,7 @@ std::string results_table(const Findings& first, const Findings& second, double 
          shown(other.value - one.value, paired ? paired_interval(one, other, level) : Interval{})});
   }
   for (const Headline& other : second.headlines) {
-    if (std::ranges::count(first.headlines, other.name, &Headline::name) > 0) continue;
+    if (std::ranges::contains(first.headlines, other.name, &Headline::name)) continue;
     rows.push_back({other.name, "none", shown(other.value, other.interval), "none"});
   }
   std::array<std::size_t, 3> widths{};

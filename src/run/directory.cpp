@@ -53,8 +53,7 @@ nlohmann::json read_json(const std::filesystem::path& path) {
 // The outputs that one summary of a run may have, and a later one lack.
 bool may_lapse(const std::string& name) {
   return name == kExactStage + ".csv" || name == kJackknifeStage + ".csv" ||
-         (name.starts_with("chart-") && name.ends_with(".svg") &&
-          name.find('/') == std::string::npos);
+         (name.starts_with("chart-") && name.ends_with(".svg") && !name.contains('/'));
 }
 
 }  // namespace

@@ -151,7 +151,7 @@ class Run {
 
   std::vector<std::int64_t> first_pending(const StageLayout& stage) {
     std::vector<std::int64_t> pending(stage.tasks);
-    std::iota(pending.begin(), pending.end(), 0);
+    std::ranges::iota(pending, 0);
     if (opening_->working->resumed()) {
       pending = unfinished(stage);
       const auto damaged =

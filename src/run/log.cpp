@@ -52,8 +52,7 @@ int Log::count(const std::string& words) const {
 
 std::string command_line(const std::vector<std::string>& words) {
   const auto plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("-_./:=,+").find(letter) != std::string::npos;
+    return std::isalnum(letter) != 0 || std::string_view("-_./:=,+").contains(letter);
   };
   std::string line;
   for (const std::string& word : words) {

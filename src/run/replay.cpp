@@ -30,9 +30,9 @@ constexpr double kLbfgsbTolerance = 1e-2;
 bool is_bookkeeping(std::string_view column) {
   constexpr std::array kEndings{"iterations", "objective", "evaluations", "projected_gradient",
                                 "termination"};
-  return column.find("digest") != std::string::npos ||
-         std::ranges::any_of(kEndings,
-                             [&](const char* ending) { return column.ends_with(ending); });
+  return column.contains("digest") || std::ranges::any_of(kEndings, [&](const char* ending) {
+           return column.ends_with(ending);
+         });
 }
 
 struct Repeat {

@@ -5,7 +5,7 @@ namespace panelboot {
 std::map<std::string, std::string> hashes_in(const Identity& identity) {
   auto hashes = identity;
   std::erase_if(hashes, [](const auto& part) {
-    return part.second.size() != 64 || part.first.find(' ') != std::string::npos;
+    return part.second.size() != 64 || part.first.contains(' ');
   });
   return hashes;
 }

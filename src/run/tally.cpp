@@ -27,7 +27,7 @@ Tally tally(const Archive& archive, const StageLayout& stage) {
 
 bool all_written(const Archive& archive) {
   return std::ranges::all_of(archive.layout().stages, [&](const StageLayout& stage) {
-    return std::ranges::count(archive.survey(stage), RowState::unwritten) == 0;
+    return !std::ranges::contains(archive.survey(stage), RowState::unwritten);
   });
 }
 

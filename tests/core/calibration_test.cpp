@@ -138,7 +138,7 @@ TEST(Moran, AgreesWithSpdep) {
 
 TEST(Moran, CountsTheObservedArrangementInItsPValue) {
   std::vector<double> gradient(40);
-  std::iota(gradient.begin(), gradient.end(), 0);
+  std::ranges::iota(gradient, 0);
   EXPECT_DOUBLE_EQ(moran_test(gradient, on_a_line(40), one_region(40), {2, 99}, 1).p, 0.02);
 }
 

@@ -73,7 +73,7 @@ struct Example {
 
 std::vector<double> one_to(int n) {
   std::vector<double> scores(n);
-  std::iota(scores.begin(), scores.end(), 1);
+  std::ranges::iota(scores, 1);
   return scores;
 }
 

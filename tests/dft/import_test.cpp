@@ -124,7 +124,7 @@ TEST_F(Import, GivesAMergedAreaARateOnlyWhenItIsWhole) {
         "E1\n";
     for (const char code : collided) records += fmt::format("{0},2017,1,{0}\n", code);
     const std::string text = panel({records});
-    if (text.find("\nW,") == std::string::npos) return "none";
+    if (!text.contains("\nW,")) return "none";
     return text.ends_with(",,,\n") ? "blank" : "rate";
   };
   EXPECT_STREQ(row("AB", "AB", "AB"), "rate");

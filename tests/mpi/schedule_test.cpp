@@ -32,7 +32,7 @@ TEST(Schedule, HandsOutEachPendingTaskOnceInOrder) {
 
 TEST(Schedule, RangesGrowToTheRangeTimeAndShrinkAtTheEnd) {
   std::vector<std::int64_t> tasks(2000);
-  std::iota(tasks.begin(), tasks.end(), 0);
+  std::ranges::iota(tasks, 0);
   Schedule schedule(tasks, 4);
   std::vector<std::int64_t> counts;
   while (schedule.left() > 0) {

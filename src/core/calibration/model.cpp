@@ -130,7 +130,7 @@ Model fit_candidate(const Protocol& protocol, const Development& development,
   Rows rows(development.covariates, training, years.size());
   Model model{years};
   for (const Term& term : candidate.structure.terms) {
-    const bool is_static = std::ranges::count(protocol.static_controls, term.column) > 0;
+    const bool is_static = std::ranges::contains(protocol.static_controls, term.column);
     model.terms.push_back(rows.learn(term, is_static));
   }
   rows.design.family = candidate.family;

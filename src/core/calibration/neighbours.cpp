@@ -21,7 +21,7 @@ double squared_distance(const Point& one, const Point& other) {
 class Tree {
  public:
   explicit Tree(std::span<const Point> points) : points_(points), order_(points.size()) {
-    std::iota(order_.begin(), order_.end(), 0);
+    std::ranges::iota(order_, 0);
     add_node(order_);
   }
 

@@ -25,7 +25,7 @@ std::vector<int> remaining_years(const Protocol& protocol) {
 Candidate with_terms(Candidate candidate, const std::vector<Term>& added) {
   std::vector<Term>& terms = candidate.structure.terms;
   for (const Term& term : added) {
-    if (std::ranges::find(terms, term) == terms.end()) terms.push_back(term);
+    if (!std::ranges::contains(terms, term)) terms.push_back(term);
   }
   return candidate;
 }

@@ -16,10 +16,10 @@ std::vector<Scope> scopes_in_review_order(std::span<const std::string> regions,
                                           std::span<const Level> region,
                                           std::span<const std::string> review_order) {
   std::vector<Scope> scopes{{kOverall, false, std::vector<int>(region.size())}};
-  std::iota(scopes.front().areas.begin(), scopes.front().areas.end(), 0);
+  std::ranges::iota(scopes.front().areas, 0);
   std::vector<std::vector<int>> areas = areas_by_region(region);
   std::vector<int> order(regions.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(
       order, {}, [&](int r) { return std::pair(std::ranges::find(review_order, regions[r]), r); });
   for (const int r : order) scopes.push_back({regions[r], true, std::move(areas[r])});

@@ -47,7 +47,7 @@ Results assess(const Setting& setting, const Cohort& cohort, Parts developed) {
     const int draws = developed.planned_draws = protocol.bootstrap.replicates;
     developed.draws = Resampler(assessment, protocol.bootstrap.seed).draws(0, draws);
     developed.replicates.resize(draws);
-    std::iota(developed.replicates.begin(), developed.replicates.end(), 0);
+    std::ranges::iota(developed.replicates, 0);
   }
   return conclude(setting, cohort, std::move(developed));
 }

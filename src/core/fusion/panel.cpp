@@ -14,7 +14,7 @@ std::vector<double> by_year(const Protocol& protocol, const Cohort& cohort,
   std::vector<double> values;
   for (int year = protocol.first_year; year <= protocol.last_year; ++year) {
     const std::vector<double> of_year = cohort.values(column, year);
-    values.insert(values.end(), of_year.begin(), of_year.end());
+    values.append_range(of_year);
   }
   return values;
 }

@@ -15,7 +15,7 @@ void carry_year_effects(const Design& design, Fit& fit) {
   double effect = 0;
   for (int year = 1; year < design.training_years; ++year) {
     double& own = fit.coefficients[block.first + year - 1];
-    if (std::ranges::count(years, year, &SampleYear::effect) > 0) effect = own;
+    if (std::ranges::contains(years, year, &SampleYear::effect)) effect = own;
     own = effect;
   }
 }

@@ -7,7 +7,7 @@ namespace {
 
 std::vector<int> years_from(int first, int count) {
   std::vector<int> years(count);
-  std::iota(years.begin(), years.end(), first);
+  std::ranges::iota(years, first);
   return years;
 }
 

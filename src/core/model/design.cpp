@@ -21,7 +21,7 @@ CoefficientLayout Design::layout() const {
 std::vector<double> Design::year_effects(std::span<const double> coefficients) const {
   const std::span<const double> later = layout().years.of(coefficients);
   std::vector<double> effects{0};
-  effects.insert(effects.end(), later.begin(), later.end());
+  effects.append_range(later);
   return effects;
 }
 

@@ -34,7 +34,7 @@ std::vector<double> arithmetic_fingerprint() {
     Fitter fitter(design, count_terms, options);
     for (const double lambda : {0.02, 0.0}) {
       const Fit fit = fitter.fit(lambda);
-      results.insert(results.end(), fit.coefficients.begin(), fit.coefficients.end());
+      results.append_range(fit.coefficients);
       results.push_back(fit.alpha);
       results.push_back(fit.attempts.back().objective);
       results.push_back(score(sample, expected_counts(design, fit.coefficients)).deviance);

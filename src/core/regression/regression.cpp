@@ -33,7 +33,7 @@ bool determines(const FixedEffect& finer, const FixedEffect& coarser) {
 // The fixed effects that no other makes redundant, the largest first.
 std::vector<int> needed(const std::vector<FixedEffect>& effects) {
   std::vector<int> order(effects.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, {}, [&](int f) { return std::pair(-effects[f].levels, f); });
   std::vector<int> kept;
   int levels = 0;
@@ -56,7 +56,7 @@ std::vector<int> needed(const std::vector<FixedEffect>& effects) {
 void sort_rows(Data& data, const std::vector<int>& level) {
   if (std::ranges::is_sorted(level)) return;
   std::vector<int> order(level.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, {}, [&](int row) { return std::pair(level[row], row); });
   const auto arrange = [&](auto& values) {
     const auto before = values;

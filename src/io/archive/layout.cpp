@@ -49,7 +49,7 @@ Numbers inputs_of(const Stage& stage) {
   Numbers inputs{{static_cast<std::size_t>(stage.tasks), stage.input_columns.size()}};
   inputs.values.reserve(cells(inputs.shape));
   for (std::int64_t task = 0; stage.input && task < stage.tasks; ++task) {
-    std::ranges::copy(stage.input(task), std::back_inserter(inputs.values));
+    inputs.values.append_range(stage.input(task));
   }
   return inputs;
 }
@@ -77,7 +77,7 @@ void for_each_fixed(const Plan& plan, const std::vector<Stage>& stages, const au
     take(stage.name + "/sizes",
          vector_of(columns.size(), stage.replicates, stage.batch, stage.tasks));
     columns.resize(row_length(columns.size()) - kTrailerColumns.size(), "padding");
-    columns.insert(columns.end(), kTrailerColumns.begin(), kTrailerColumns.end());
+    columns.append_range(kTrailerColumns);
     take(stage.name + "/columns", columns);
     take(stage.name + "/causes", stage.causes);
     take(stage.name + "/input_columns", stage.input_columns);

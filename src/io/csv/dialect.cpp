@@ -24,7 +24,7 @@ struct Votes {
     const bool as_comma = parse_number(cell, ',').has_value();
     point += as_point && !as_comma;
     comma += as_comma && !as_point;
-    either += as_point && as_comma && cell.find('.') != std::string_view::npos;
+    either += as_point && as_comma && cell.contains('.');
   }
 };
 

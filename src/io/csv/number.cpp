@@ -90,7 +90,7 @@ bool is_missing_mark(std::string_view cell) {
   if (!cell.empty() && is_digit(cell[0])) return false;
   if (cell.size() > 4 && is_graphic(cell.front()) && is_graphic(cell.back())) return false;
   const std::string text = tidy(cell);
-  return text.size() <= 4 && std::ranges::find(kMarks, fold(text)) != kMarks.end();
+  return text.size() <= 4 && std::ranges::contains(kMarks, fold(text));
 }
 
 std::optional<double> parse_number(std::string_view cell, char decimal_mark) {

@@ -70,7 +70,7 @@ CsvReader::CsvReader(const std::filesystem::path& file, const std::vector<std::s
 }
 
 std::optional<std::size_t> CsvReader::find_one(const std::string& name) {
-  const bool exact = std::ranges::count(header_, name) > 0;
+  const bool exact = std::ranges::contains(header_, name);
   const std::string key = column_key(name);
   std::optional<std::size_t> found;
   for (std::size_t column = 0; column < header_.size(); ++column) {
@@ -117,7 +117,7 @@ bool CsvReader::next() {
 void CsvReader::check_quotes() const {
   const auto holds_rows = [&](std::string_view cell) {
     const std::size_t delimiters = std::ranges::count(cell, start_.delimiter);
-    return delimiters + 1 >= named_ && cell.find('\n') != std::string_view::npos;
+    return delimiters + 1 >= named_ && cell.contains('\n');
   };
   if (rows_.unclosed() || (rows_.spans_lines() && std::ranges::any_of(rows_.cells(), holds_rows))) {
     throw InputError(fmt::format("{}, line {}: a quote is not closed", source_, line()));

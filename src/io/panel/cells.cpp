@@ -41,10 +41,10 @@ Cells::Cells(CsvReader& csv, std::span<const std::string> missing)
 }
 
 bool Cells::is_marked(std::string_view cell) const {
-  if (!words_.empty() && std::ranges::count(words_, fold(cell)) > 0) return true;
+  if (!words_.empty() && std::ranges::contains(words_, fold(cell))) return true;
   if (numbers_.empty()) return false;
   const auto number = csv_.parse(cell);
-  return number && std::ranges::count(numbers_, *number) > 0;
+  return number && std::ranges::contains(numbers_, *number);
 }
 
 bool Cells::is_blank(std::size_t column) const {

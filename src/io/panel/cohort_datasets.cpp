@@ -52,8 +52,8 @@ Datasets to_datasets(const Cohort& cohort) {
   Texts label_columns;
   for (const auto& [name, column] : cohort.columns) {
     columns.push_back(name);
-    values.values.insert(values.values.end(), column.values.begin(), column.values.end());
-    labels.insert(labels.end(), column.labels.begin(), column.labels.end());
+    values.values.append_range(column.values);
+    labels.append_range(column.labels);
     label_columns.resize(labels.size(), name);
   }
   Datasets datasets{
@@ -150,7 +150,7 @@ std::string training_hash(const Cohort& cohort, int last_year) {
 Table cohort_table(const Cohort& cohort, const PanelColumns& roles) {
   Table table{{roles.area}};
   const auto add = [&](const std::string& name) {
-    const bool is_new = !name.empty() && std::ranges::count(table.columns, name) == 0;
+    const bool is_new = !name.empty() && !std::ranges::contains(table.columns, name);
     if (is_new) table.columns.push_back(name);
     return is_new;
   };

@@ -112,7 +112,7 @@ class RowReader {
     if (const auto known = indices_.find(name); known != indices_.end()) return known->second;
     const std::size_t blank = csv_.header().size();  // past the last column, every cell is empty
     if (name.empty()) return blank;
-    const std::size_t index = std::ranges::count(request_.optional_columns, name) > 0
+    const std::size_t index = std::ranges::contains(request_.optional_columns, name)
                                   ? csv_.find({name}).value_or(blank)
                                   : csv_.column({name});
     for (const auto& [other, other_index] : indices_) {

@@ -36,7 +36,7 @@ Rows read_rows(const std::filesystem::path& file, const std::map<std::string, Va
   Rows rows;
   Cells cells(csv, rules.missing);
   while (csv.next()) {
-    if (reserves && std::ranges::count(rules.reserved_years, csv.integer(year, 0, kLastYear)) > 0) {
+    if (reserves && std::ranges::contains(rules.reserved_years, csv.integer(year, 0, kLastYear))) {
       continue;
     }
     rows.lines.push_back(csv.line());

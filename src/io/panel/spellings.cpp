@@ -73,7 +73,7 @@ std::vector<std::size_t> Codes::in_order() const {
   folded.reserve(size());
   for (const Spellings& spellings : spellings_) folded.push_back(fold(spellings.usual()));
   std::vector<std::size_t> order(size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, {}, [&](std::size_t code) -> std::string_view { return folded[code]; });
   return order;
 }

@@ -23,7 +23,7 @@ bool looks_like_code(double value, ValueKind kind) {
   if (size >= kHuge || (value < 0 && size < 10 && size == std::floor(size))) return true;
   const double least_code = value < 0 ? 9.9 : 97;
   if (size < (kind == ValueKind::number ? least_code : 999)) return false;
-  if (std::ranges::count(kIntegerLimits, size) > 0) return true;
+  if (std::ranges::contains(kIntegerLimits, size)) return true;
   // A quick test of the hundredths and of the last digits, which nearly all values fail.
   const auto hundredths = std::llround(size * 100);
   const auto last = hundredths / 100 % 1000;
@@ -69,7 +69,7 @@ void find_codes(std::span<const double> values, ValueKind kind, std::span<const 
   for (const double value : values) {
     if (std::isnan(value)) continue;
     ++all;
-    if (looks_like_code(value, kind) && std::ranges::count(genuine, value) == 0) {
+    if (looks_like_code(value, kind) && !std::ranges::contains(genuine, value)) {
       suspects.insert(value);
     } else {
       rest.push_back(value);

@@ -130,7 +130,7 @@ std::vector<std::string> read_controls(Field list, CohortRules& rules) {
   for (const Field item : list.items(0, kMaxControls)) {
     const std::string column =
         read_covariate(item.is_object() ? item["column"] : item, rules.columns);
-    item.require(std::ranges::count(columns, column) == 0, "is in the list already");
+    item.require(!std::ranges::contains(columns, column), "is in the list already");
     columns.push_back(column);
     if (item.is_object() && item["categorical"].boolean(false)) {
       item.require(column != rules.columns.exposure, "the exposure is not categorical");

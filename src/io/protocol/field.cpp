@@ -114,7 +114,7 @@ struct Field::Node {
     std::vector<std::string> known;
     for (const Node& child : children) known.push_back(child.key);
     for (const auto& [name, unused] : value->items()) {
-      if (std::ranges::find(known, name) != known.end()) continue;
+      if (std::ranges::contains(known, name)) continue;
       reading.problems.emplace(
           reading.line(key_path(path, name), line),
           fmt::format("unknown key {}{}; the nearest known key is {}", in_quotes(name),

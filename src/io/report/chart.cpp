@@ -14,7 +14,7 @@ void Chart::draw(Pen pen, const std::vector<Point>& points, const Html& meaning)
   Stroke& stroke = strokes_.emplace_back(Stroke{pen});
   stroke.points.reserve(points.size());
   for (const auto [x, y] : points) stroke.points.push_back({x_.place(x), y_.place(y)});
-  if (!meaning.empty() && std::ranges::count(legend_, pen, &Legend::value_type::first) == 0) {
+  if (!meaning.empty() && !std::ranges::contains(legend_, pen, &Legend::value_type::first)) {
     legend_.emplace_back(pen, meaning);
   }
 }

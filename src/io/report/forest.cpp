@@ -210,7 +210,7 @@ Html distributions(const Caption& caption, const Scale& scale, double estimate,
   }
   for (Strip& strip : strips) strip.strokes.push_back(rule(kRule, axis.place(estimate)));
   if (std::ranges::any_of(schemes, [&](const Distribution& scheme) {
-        return std::ranges::count(scheme.values, scale.reference) > 0;
+        return std::ranges::contains(scheme.values, scale.reference);
       })) {
     keys.insert(keys.begin() + 1,
                 {kSpike, "replicates that are exactly " + plain(scale.reference)});

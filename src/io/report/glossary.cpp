@@ -48,8 +48,7 @@ bool uses(const std::string& text, const std::string& word) {
 
 Glossary::Glossary(std::vector<Term> terms) : unused_(std::move(terms)) {
   for (Term& term : shared_terms()) {
-    if (std::ranges::count(unused_, term.word, &Term::word) == 0)
-      unused_.push_back(std::move(term));
+    if (!std::ranges::contains(unused_, term.word, &Term::word)) unused_.push_back(std::move(term));
   }
 }
 

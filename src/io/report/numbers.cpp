@@ -33,7 +33,7 @@ std::string figures(double value, int digits) {
 
 std::string plain(double value, int digits) {
   std::string text = figures(value, digits);
-  if (text.find('.') == std::string::npos || text.find('e') != std::string::npos) return text;
+  if (!text.contains('.') || text.contains('e')) return text;
   text.erase(text.find_last_not_of('0') + 1);
   if (text.ends_with('.')) text.pop_back();
   return text;

@@ -23,7 +23,7 @@ struct Element {
   std::string_view content;
 
   bool is(std::initializer_list<std::string_view> names) const {
-    return std::ranges::find(names, name) != names.end();
+    return std::ranges::contains(names, name);
   }
 };
 

@@ -28,7 +28,7 @@ constexpr int kMaxBand = 1'000;
 
 template <class T>
 bool contains(const std::vector<T>& list, const T& value) {
-  return std::ranges::find(list, value) != list.end();
+  return std::ranges::contains(list, value);
 }
 
 std::optional<Coordinates> read_coordinates(Field roles, const PanelColumns& columns) {
@@ -148,7 +148,7 @@ std::vector<Structure> read_sensitivity(Field sets, CohortRules& rules) {
   std::vector<Structure> all;
   for (const Field set : sets.members(kMaxStructures)) {
     const std::string name = tidy(set.key());
-    set.require(!name.empty() && std::ranges::count(all, name, &Structure::name) == 0,
+    set.require(!name.empty() && !std::ranges::contains(all, name, &Structure::name),
                 "needs a name of its own");
     std::vector<Term>& terms = all.emplace_back(Structure{name}).terms;
     for (const std::string& column : read_controls(set, rules)) {
@@ -165,7 +165,7 @@ std::optional<ContrastRule> read_contrast(Field contrast, const Protocol& protoc
     std::string column = name.text();
     name.require(!protocol.cohort.categorical.contains(column), "may not be a categorical control");
     for (const auto& [structure, family] : protocol.candidates) {
-      name.require(std::ranges::count(structure.terms, column, &Term::column) == 0,
+      name.require(!std::ranges::contains(structure.terms, column, &Term::column),
                    fmt::format("may not enter a fit, as it does in {}", in_quotes(structure.name)));
     }
     return column;

@@ -27,7 +27,7 @@ constexpr std::int64_t kMostRatios = 10'000'000;  // over all replicates and sco
 
 std::vector<int> first_numbers(std::size_t count) {
   std::vector<int> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
+  std::ranges::iota(numbers, 0);
   return numbers;
 }
 
@@ -182,7 +182,7 @@ Findings CalibrationStudy::summarise(const Records& records) const {
   Results results = conclude(setting_, cohort_, format_.read_parts(records, selection(records)));
   const bool frozen_first =
       confirmation_ ||
-      std::ranges::count(records.history().read_after_freezing, "assessment_year") > 0;
+      std::ranges::contains(records.history().read_after_freezing, "assessment_year");
   const Account account{setting_, cohort_, results, frozen_first, confirmation_};
   Findings findings = cohort_findings(records);
   findings.summary.update(summary(account));

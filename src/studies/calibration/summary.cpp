@@ -95,7 +95,7 @@ Json calibration_json(const Account& account, Calibration ScopeResult::* model,
 
 Json draws_json(const Protocol& protocol, const DrawCount& count) {
   std::vector<int> failed(count.failed);
-  std::iota(failed.begin(), failed.end(), 0);
+  std::ranges::iota(failed, 0);
   return {{"planned", count.planned},
           {"complete", count.complete},
           {"failed", failed},

@@ -50,10 +50,9 @@ Cohort cohort_of(const Request& request, const DataRequest& cells) {
   std::set<int> modelled;
   for (const int year : cells.rules.reserved_years) {
     const auto models = [&](const ColumnUse& use) {
-      return use.kind == ValueKind::count && use.required &&
-             std::ranges::count(use.years, year) > 0;
+      return use.kind == ValueKind::count && use.required && std::ranges::contains(use.years, year);
     };
-    if (year == cells.awaited_year || std::ranges::count(cells.withheld_years, year) > 0 ||
+    if (year == cells.awaited_year || std::ranges::contains(cells.withheld_years, year) ||
         std::ranges::any_of(cells.uses, models))
       modelled.insert(year);
   }

@@ -96,7 +96,7 @@ Datasets predictions_for(const EarlierRun& earlier, int year, const std::filesys
           fmt::format("{}: area {} has no finite expected count under {}; check its features",
                       file.string(), in_quotes(cohort.areas[wild - own.begin()].code), name_of(m)));
     }
-    expected.values.insert(expected.values.end(), own.begin(), own.end());
+    expected.values.append_range(own);
     const ModelOutcome& of = outcome.models[m];
     described.values.insert(described.values.end(), {of.alpha, 1.0 * of.effective_coefficients,
                                                      1.0 * of.full_rank, 1.0 * of.supported});

@@ -50,7 +50,7 @@ Cutpoints cutpoints_of(const Json& model, const Panel& panel, std::size_t f,
   Cutpoints cutpoints;
   for (std::size_t v = 0; v < scores.vintages.size(); ++v) {
     const std::string& vintage = scores.vintages[v];
-    const bool used = std::ranges::count(scores.vintage, v) > 0;
+    const bool used = std::ranges::contains(scores.vintage, v);
     if (used && !known.contains(vintage)) {
       throw InputError(fmt::format(
           "{}: column {} has the vintage {} in {}, for which the model has no cutpoints of {}",
@@ -113,7 +113,7 @@ std::vector<std::string> history_gaps(const Json& model, const Protocol& protoco
   const std::vector<int> filed = cohort.years_with(rules.columns.count);
   std::vector<std::set<int>> lacking(cohort.areas.size());
   for (int year = protocol.last_year - protocol.history->years; year < protocol.last_year; ++year) {
-    const bool asked = year >= first && (!rules.available || std::ranges::count(filed, year) == 0);
+    const bool asked = year >= first && (!rules.available || !std::ranges::contains(filed, year));
     const std::vector<double> count = cohort.values(rules.columns.count, year);
     const std::vector<double> exposure = cohort.values(rules.columns.exposure, year);
     for (std::size_t a = 0; a < lacking.size(); ++a) {

@@ -7,9 +7,7 @@
 namespace panelboot::fusion {
 namespace {
 
-void append(Texts& names, const Texts& more) {
-  names.insert(names.end(), more.begin(), more.end());
-}
+void append(Texts& names, const Texts& more) { names.append_range(more); }
 
 Texts feature_terms(const BandRule& bands, const std::string& feature, Model model) {
   if (model == kB) return {};

@@ -57,7 +57,7 @@ std::vector<Feature> read_features(Field list, const Protocol& protocol) {
     const Field column = item["column"];
     const Feature feature{read_covariate(column, columns), item["vintage"].optional().text(),
                           item["by_year"].boolean(false)};
-    column.require(std::ranges::count(features, feature.column, &Feature::column) == 0,
+    column.require(!std::ranges::contains(features, feature.column, &Feature::column),
                    "is a feature already");
     column.require(!protocol.cohort.categorical.contains(feature.column),
                    "is a categorical control, which has no order to cut into bands");
@@ -66,8 +66,8 @@ std::vector<Feature> read_features(Field list, const Protocol& protocol) {
   for (std::size_t f = 0; f < items.size(); ++f) {
     const std::string& vintage = features[f].vintage;
     const bool numeric = vintage == columns.count || vintage == columns.exposure ||
-                         std::ranges::count(protocol.controls, vintage) > 0 ||
-                         std::ranges::count(features, vintage, &Feature::column) > 0;
+                         std::ranges::contains(protocol.controls, vintage) ||
+                         std::ranges::contains(features, vintage, &Feature::column);
     if (vintage.empty()) continue;
     items[f]["vintage"].require(!numeric,
                                 "may not also be the count, the exposure, a control or a feature");

@@ -92,13 +92,12 @@ void ReplicateStages::add_to(std::vector<Stage>& stages) const {
   const auto shared_stage = [&](const char* suffix, const Repeats& repeats, int sets) {
     Stage stage{name_ + suffix, (repeats.size() + sets - 1) / sets};
     for (const std::string& set : numbered("set_", 1, sets)) {
-      std::ranges::copy(numbered(set + "/copies_of_region_", 1, panel_.regions),
-                        std::back_inserter(stage.input_columns));
+      stage.input_columns.append_range(numbered(set + "/copies_of_region_", 1, panel_.regions));
     }
     stage.input = [repeats, sets, cells = stage.input_columns.size()](std::int64_t task) {
       std::vector<double> copies;
       for (auto i = task * sets; i < std::min((task + 1) * sets, repeats.size()); ++i) {
-        std::ranges::copy(repeats.copies(i), std::back_inserter(copies));
+        copies.append_range(repeats.copies(i));
       }
       copies.resize(cells, kMissing);
       return copies;
@@ -122,8 +121,7 @@ void ReplicateStages::add_to(std::vector<Stage>& stages) const {
   own.columns = layout_.columns();
   own.stored = layout_.stored(keeps_);
   for (const int year : protocol.assessment_years) {
-    std::ranges::copy(causes_of_failure(fmt::format("fold {}: ", year)),
-                      std::back_inserter(own.causes));
+    own.causes.append_range(causes_of_failure(fmt::format("fold {}: ", year)));
   }
 }
 

@@ -17,7 +17,7 @@ using Cells = std::vector<Cell>;
 
 template <class Row>
 Row joined(Row first, const Row& rest) {
-  first.insert(first.end(), rest.begin(), rest.end());
+  first.append_range(rest);
   return first;
 }
 
@@ -197,7 +197,7 @@ Table replicates_table(const Protocol& protocol, const Resampling& of) {
     for (std::int64_t i = 0; i < std::ssize(rows->endings); ++i) {
       const auto [fold, status] = rows->endings[i];
       row = {static_cast<double>(i), name_of(status_of(status)), sample_words(*rows->scheme, i)};
-      row.insert(row.end(), rows->deviances[i].begin(), rows->deviances[i].end());
+      row.append_range(rows->deviances[i]);
       row.insert(row.end(), rows->ratios.begin() + i * years,
                  rows->ratios.begin() + (i + 1) * years);
       if (exact) row.emplace_back(rows->scheme->probability(i));

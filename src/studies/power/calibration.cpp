@@ -95,7 +95,7 @@ report::Page calibration_page(const Results& results, const calibration::Protoco
   page.terms.push_back({"drift",
                         "the factor by which the assessed year's true rates differ from "
                         "those of the year before; 1 is none"});
-  std::ranges::copy(calibration::page::terms(), std::back_inserter(page.terms));
+  page.terms.append_range(calibration::page::terms());
   page = finish_page(std::move(page), results);
   if (carried > 0) {
     page.verdict += paragraph(markup("With no exposure for {} yet, {} took the last year's.", year,

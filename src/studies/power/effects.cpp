@@ -27,7 +27,7 @@ constexpr SizeRule kStep{"--step", {-3, 3}, "a log rate ratio, such as 0.25 for 
 constexpr SizeRule kDrift{"--drift", {0.05, 20}, "a ratio, such as 1.1 for a rate 10% higher"};
 
 double number_in(const std::string& text) {
-  const bool plain = text.find('%') == std::string::npos;
+  const bool plain = !text.contains('%');
   return plain ? parse_number(tidy(text), '.').value_or(kMissing) : kMissing;
 }
 
@@ -55,7 +55,7 @@ Boundary read_boundary(const std::string& place, const fusion::Protocol& protoco
   const std::string name = place.substr(0, colon);
   auto feature = std::ranges::find(features, name);
   if (feature == features.end()) feature = std::ranges::find(features, fold(name), fold);
-  if (feature == features.end() && name.find('=') != std::string::npos) {
+  if (feature == features.end() && name.contains('=')) {
     throw InputError("--step: one run plants its steps in one feature, at one boundary");
   }
   if (feature == features.end()) {

@@ -109,7 +109,7 @@ report::Page fusion_page(const Results& results, const fusion::Protocol& protoco
         "B holds each area's history, in which a lasting step already shows. That can leave F "
         "little to gain.");
   }
-  std::ranges::copy(fusion::page::terms(protocol), std::back_inserter(page.terms));
+  page.terms.append_range(fusion::page::terms(protocol));
   return finish_page(std::move(page), results);
 }
 

@@ -53,7 +53,7 @@ Html gates_table(const Results& results, const Wording& wording, std::size_t arm
     rows.front().emplace_back(with_error(series.performance.covers));
     for (int k = 0; k < std::ssize(trial.checks); ++k) {
       const Html share = with_error(series.performance.holds[k]);
-      const bool blocks = std::ranges::count(series.blocking, k) > 0;
+      const bool blocks = std::ranges::contains(series.blocking, k);
       rows[k + 1].push_back(blocks ? markup("<b>{}</b>", share) : share);
     }
   }

@@ -24,7 +24,7 @@ std::vector<std::pair<std::string, Share>> shares(const Trial& trial, const Perf
 Texts heading(const Trial& trial, const Texts& more) {
   Texts columns{"effect", "scheme"};
   if (!trial.arms.front().scope.empty()) columns.emplace_back("scope");
-  columns.insert(columns.end(), more.begin(), more.end());
+  columns.append_range(more);
   return columns;
 }
 
@@ -113,7 +113,7 @@ std::int64_t Results::missing() const {
 
 std::vector<int> Results::by_size() const {
   std::vector<int> order(trial.effects.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, {}, [&](int e) { return std::pair(std::abs(trial.log_size(e)), e); });
   return order;
 }

@@ -13,7 +13,7 @@ std::vector<std::string> Protocol::columns() const {
                             {rules.columns.year, rules.columns.count, rules.columns.exposure},
                             terms}) {
     for (const std::string& name : names) {
-      if (!name.empty() && std::ranges::count(all, name) == 0) all.push_back(name);
+      if (!name.empty() && !std::ranges::contains(all, name)) all.push_back(name);
     }
   }
   return all;
@@ -50,7 +50,7 @@ Protocol read_protocol(Field root) {
   protocol.fixed_effects = effects.texts(0, kMostFixedEffects);
   for (const Field item : effects.items(0, kMostFixedEffects)) {
     require_free(item, item.text());
-    item.require(std::ranges::count(protocol.terms, item.text()) == 0,
+    item.require(!std::ranges::contains(protocol.terms, item.text()),
                  "that column is one of the terms, whose effect it would absorb");
   }
   protocol.bootstrap = read_bootstrap(root["bootstrap"], 999);

@@ -93,7 +93,7 @@ Data read_columns(CsvReader& csv, const DataRules& rules, const std::vector<bool
         ++numbers->shape[0];
       } else {
         const std::string text = tidy_cell(cells.text(places[i]));
-        const bool missing = std::ranges::count(rules.missing, text) > 0;
+        const bool missing = std::ranges::contains(rules.missing, text);
         std::get<Texts>(data.columns[i]).push_back(missing ? "" : text);
       }
     }

@@ -110,11 +110,11 @@ Row meanings(const Results& results) {
     const char* excludes = results.basis().failures.empty()
                                ? "The interval excludes 1."
                                : "The interval excludes 1, but is only diagnostic.";
-    sentences.push_back(markup(
-        "{}: the rate is {}% {} {}. {}", each.name, report::figures(100 * std::abs(change), 2),
-        change < 0 ? "lower" : "higher",
-        each.name.find('=') == std::string::npos ? "for each rise of 1" : "than at the first level",
-        ends.contains(0) ? "The interval includes 1, so no change is shown." : excludes));
+    sentences.push_back(
+        markup("{}: the rate is {}% {} {}. {}", each.name,
+               report::figures(100 * std::abs(change), 2), change < 0 ? "lower" : "higher",
+               each.name.contains('=') ? "than at the first level" : "for each rise of 1",
+               ends.contains(0) ? "The interval includes 1, so no change is shown." : excludes));
   }
   return sentences;
 }

@@ -48,7 +48,7 @@ Table estimates_table(const Results& results) {
 Table samples_table(const Texts& names, Samples samples, std::vector<double> probability = {}) {
   Table table{{"replicate", "status"}};
   if (!probability.empty()) table.columns.emplace_back("resample_probability");
-  std::ranges::copy(names, std::back_inserter(table.columns));
+  table.columns.append_range(names);
   table.more_rows = [samples = std::move(samples),
                      probability = std::move(probability)](const Table::RowWriter& write) {
     std::vector<Cell> row;

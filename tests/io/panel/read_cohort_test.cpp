@@ -38,7 +38,7 @@ std::string saved(const Rows& rows, char delimiter = ',') {
   for (const Row& row : rows) {
     for (const std::string& cell : row) {
       if (&cell != row.data()) text += delimiter;
-      text += cell.find(delimiter) == std::string::npos ? cell : '"' + cell + '"';
+      text += !cell.contains(delimiter) ? cell : '"' + cell + '"';
     }
     text += '\n';
   }

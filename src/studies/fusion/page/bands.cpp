@@ -118,14 +118,14 @@ Row holdings(const Results& results, std::size_t f, const MergedBand& band) {
 Row band_head(const FeatureBands& bands, const Html& first, const Row& rest) {
   Row head{first, bands.vintages.at(0).label.empty() ? "Scores" : "Scores, by vintage", "Areas",
            "Events"};
-  head.insert(head.end(), rest.begin(), rest.end());
+  head.append_range(rest);
   return head;
 }
 
 Row band_row(const Results& results, std::size_t f, const MergedBand& band, const Row& rest) {
   Row row = holdings(results, f, band);
   row.insert(row.begin(), markup("<b>{}</b>", span_of(band)));
-  row.insert(row.end(), rest.begin(), rest.end());
+  row.append_range(rest);
   return row;
 }
 

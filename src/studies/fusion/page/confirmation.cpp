@@ -24,7 +24,7 @@ Html freshness(const Confirmed& confirmed) {
                   year);
   }
   if (confirmed.look == 1) text = markup("This is the first look at {} in the run's log. ", year);
-  const bool reserved = std::ranges::count(protocol.cohort.reserved_years, confirmed.year) > 0;
+  const bool reserved = std::ranges::contains(protocol.cohort.reserved_years, confirmed.year);
   return text + (reserved ? "The protocol reserved that year."
                           : "The protocol did not reserve that year.");
 }
