@@ -5,7 +5,7 @@ channels:
 dependencies:
   - python
   - numpy
-  - scipy>=1.18
+  - scipy
   - pandas
   - glum
   - threadpoolctl

@@ -26,11 +26,6 @@ constexpr int kMaxSpatialFolds = 100;
 constexpr int kMaxNeighbours = 100;
 constexpr int kMaxBand = 1'000;
 
-template <class T>
-bool contains(const std::vector<T>& list, const T& value) {
-  return std::ranges::contains(list, value);
-}
-
 std::optional<Coordinates> read_coordinates(Field roles, const PanelColumns& columns) {
   std::optional<Coordinates> found;
   for (const auto& [east, north] : {std::pair{"longitude", "latitude"}, {"easting", "northing"}}) {
@@ -76,7 +71,7 @@ void read_declared_controls(Field controls, Protocol& protocol) {
   protocol.static_controls = read_controls(controls["static"].optional(), protocol.cohort);
   protocol.dynamic_controls = read_controls(controls["dynamic"].optional(), protocol.cohort);
   for (const std::string& column : protocol.dynamic_controls) {
-    controls["dynamic"].require(!contains(protocol.static_controls, column),
+    controls["dynamic"].require(!std::ranges::contains(protocol.static_controls, column),
                                 in_quotes(column) + " is in controls.static too");
   }
 }
@@ -94,7 +89,7 @@ Structure read_structure(Field candidate, const std::optional<Texts>& declared,
                          CohortRules& rules) {
   Structure structure{candidate["name"].text()};
   const auto add = [&](Field place, const Term& term) {
-    place.require(!declared || contains(*declared, term.column),
+    place.require(!declared || std::ranges::contains(*declared, term.column),
                   in_quotes(term.column) + " must be one of controls.static or controls.dynamic");
     place.require(term.kind == TermKind::control || !rules.categorical.contains(term.column),
                   in_quotes(term.column) + " is categorical, and has no square or slope");
@@ -121,7 +116,7 @@ std::vector<Family> read_families(Field list) {
   for (const Field item : list.items(1, 2)) {
     const auto family =
         static_cast<Family>(item.choice({family_name(Family::poisson), family_name(Family::nb2)}));
-    item.require(!list.ok() || !contains(families, family), "is in the list already");
+    item.require(!list.ok() || !std::ranges::contains(families, family), "is in the list already");
     families.push_back(family);
   }
   return families;
@@ -173,7 +168,7 @@ std::optional<ContrastRule> read_contrast(Field contrast, const Protocol& protoc
   ContrastRule rule{read_unfitted(contrast["column"]), read_unfitted(contrast["band_column"])};
   for (const Field item : contrast["top_bands"].optional().items(0, kMaxBand)) {
     const int band = item.integer(-kMaxBand, kMaxBand);
-    item.require(!contains(rule.top_bands, band), "is in the list already");
+    item.require(!std::ranges::contains(rule.top_bands, band), "is in the list already");
     rule.top_bands.push_back(band);
   }
   rule.areas = contrast["areas"].or_else(10).integer(0, kMaxAreas);
