@@ -14,7 +14,9 @@ from .program import output_of
 
 def describe(bench: Bench, panel: str) -> None:
     cache = dict(re.findall(r"^(\w+):\w+=(.*)", (BUILD / "CMakeCache.txt").read_text(), re.M))
-    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    cpu = Path("/proc/cpuinfo").read_text()
+    processor = re.search(r"model name\s*: (.*)", cpu)
+    avx512 = "avx512vl" in cpu and "PANELBOOT_NO_AVX512" not in os.environ
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     blas = next(each for each in threadpool_info() if each["user_api"] == "blas")
     panelboot, compiler, mpi = (
@@ -24,6 +26,7 @@ def describe(bench: Bench, panel: str) -> None:
     print(
         "# Benchmarks\n",
         f"- {processor[1] if processor else platform.machine()}, {len(bench.program.cores)} cores, "
+        f"{'with' if avx512 else 'without'} AVX-512, "
         f"{memory / 2**30:.0f} GiB, {platform.freedesktop_os_release()['PRETTY_NAME']}",
         f"- {panelboot}, {cache['CMAKE_BUILD_TYPE']}, {cache['PANELBOOT_ARCH']}; {compiler}; {mpi}",
         f"- Python {platform.python_version()}, NumPy {version('numpy')}, "
