@@ -253,16 +253,18 @@ def test_a_draw_of_one_region_is_an_archived_failure(small, status):
     assert checks["all_draws_complete"] is checks["interval_above_zero"] is False
 
 
-def test_a_failure_with_a_nan_gradient_survives_a_resume(panelboot, small, contents):
-    """Without region A there are no events, and so no rate for the history's prior."""
+@pytest.mark.parametrize("history", [True, False])
+def test_a_draw_with_no_events_fails_and_survives_a_resume(panelboot, small, contents, history):
+    """Its deviances would be the solver's tolerance, and their ratios could be any gain."""
     for region in "BCD":
         small.change("collisions", 0, region=region)
-    small.protocol["baseline"]["history"] = {"years": 1, "prior_count": 5, "held_out": "own"}
+    if history:
+        small.protocol["baseline"]["history"] = {"years": 1, "prior_count": 5, "held_out": "own"}
     small.protocol["support"]["count"] = 0
     (failed,) = small.run()["bootstrap"]["failed"]
-    record = {name: values[failed] for name, values in records(small.out, "replicates").items()}
-    broken = [name for name in record if name.endswith("/termination") and record[name] == 3]
-    assert np.isnan(record[broken[0].replace("termination", "projected_gradient")])
+    row = small.table("replicates")[failed]
+    assert "0" not in row["draw"].split()
+    assert "eligible" in row["cause"]
 
     before = contents(small.out)
     lose(small.out, "replicates", [5])

@@ -51,6 +51,8 @@ RankTest unweighted_rank(const Panel& panel, Fold fold, std::shared_ptr<Rows> tr
 
 Eligibility outer_eligibility(const Protocol& protocol, const FoldFits& fits, int ratio) {
   if (!fits.outer.fits[ratio].converged) return Eligibility::outer_fit_failed;
+  // No fit exists then, and its scores would measure only where the solver stopped.
+  if (fits.learned.rate == 0) return Eligibility::too_few_events;
   const Shortfall worst =
       worst_shortfall(protocol, fits.support, kept_by(protocol, fits.outer, ratio));
   if (worst == Shortfall::areas) return Eligibility::too_few_areas;
