@@ -15,7 +15,7 @@ void Row::cells(std::span<const std::string> names, std::vector<double>& values)
     values.assign(from_ + at, from_ + at + names.size());
   } else {
     if (values.size() > names.size()) overrun();
-    std::ranges::copy(values, to_ + at);
+    std::ranges::transform(values, to_ + at, canonical);
   }
 }
 

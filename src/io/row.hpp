@@ -8,6 +8,8 @@
 #include <type_traits>
 #include <vector>
 
+#include "core/missing.hpp"
+
 namespace panelboot {
 
 // A cursor over a record. One function per struct lists its cells; given one kind of Row it names
@@ -36,7 +38,7 @@ class Row {
     }
     const std::size_t at = take(1);
     if constexpr (std::is_floating_point_v<T>) {
-      (is_writing() ? to_[at] : value) = is_writing() ? value : from_[at];
+      (is_writing() ? to_[at] : value) = is_writing() ? canonical(value) : from_[at];
     } else if (is_writing()) {
       to_[at] = static_cast<double>(static_cast<long>(value));
     } else {

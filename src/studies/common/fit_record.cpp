@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstdint>
@@ -91,13 +92,14 @@ void add_to_digest(double& digest, std::span<const double> values) {
 }
 
 void add_to_digest(double& digest, const Fit& fit) {
-  add_to_digest(digest, fit.coefficients);
+  const auto is_nan = [](double value) { return std::isnan(value); };
+  if (std::ranges::none_of(fit.coefficients, is_nan)) add_to_digest(digest, fit.coefficients);
   for (Attempt attempt : fit.attempts) {
     std::array<double, kAttemptCells + 1> cells{};
     Row row = Row::writing(cells);
     attempt.objective = 0;  // which is worked out only for a fit that is kept
     transfer(row, attempt);
-    cells.back() = fit.alpha;
+    cells.back() = canonical(fit.alpha);
     add_to_digest(digest, cells);
   }
 }
