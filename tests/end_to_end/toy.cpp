@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cmath>
 #include <csignal>
-#include <cstdio>
 #include <cstdlib>
+#include <print>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -37,7 +37,7 @@ int as_host(const panelboot::Statistic& statistic, panelboot::BootstrapRun run) 
   }
   if (result.uncertainties.empty()) return result.exit_status;
   const auto& first = result.uncertainties[0];
-  std::printf("%.17g %.17g %.17g\n", first.standard_error, first.t.upper, first.influence.at(0));
+  std::println("{} {} {}", first.standard_error, first.t.upper, first.influence.at(0));
   return result.exit_status;
 }
 

@@ -16,6 +16,7 @@ Knots learn_knots(const FeatureScores& feature, const Sample& training, SchemeKi
   for (int first = 0; first < training.cells(); first += training.width()) {
     for (int a = 0; a < training.distinct_areas; ++a) {
       const double own = copies[first + a] / (kind == SchemeKind::draws ? 1 : training.copies[a]);
+      // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is all but whole, and not negative
       rows[static_cast<long>(rank[first + a])] += static_cast<std::int64_t>(own + 0.5);
     }
   }

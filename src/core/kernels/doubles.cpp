@@ -11,13 +11,7 @@ namespace {
 constexpr std::size_t kLine = 64;
 // Under the address sanitizer every block has its own bounds, and starts as NaNs, so that a value
 // which is read before it is written spoils the result.
-#ifdef __has_feature
 constexpr bool kSanitized = __has_feature(address_sanitizer);
-#elif defined(__SANITIZE_ADDRESS__)
-constexpr bool kSanitized = true;
-#else
-constexpr bool kSanitized = false;
-#endif
 constexpr std::size_t kLargestKept = kSanitized ? 0 : 1 << 26;
 
 struct FreeBlock {

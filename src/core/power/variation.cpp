@@ -147,6 +147,7 @@ Equations moment_equations(const FittedRows& fit) {
 
   std::vector<Grouped> covariances;
   std::vector<Grouped> forms;
+  forms.reserve(groups.size());
   for (const std::vector<int>& group : groups) {
     forms.push_back(covariances.emplace_back(Grouped{group, root}).normalised());
   }

@@ -42,7 +42,7 @@ bool Tokeniser::next() {
   if (!line) return false;
   cells_.clear();
   // Most rows have no quote, and need no copy.
-  line->find('"') == std::string_view::npos ? split(*line) : unquote(*line);
+  line->contains('"') ? unquote(*line) : split(*line);
   check_size(cells_.size(), 0);
   return true;
 }

@@ -91,7 +91,7 @@ using Grid = std::vector<std::vector<TextCell>>;
 void gather_rows(const Element& element, Grid& grid) {
   if (element.name == "tr") grid.emplace_back();
   if (element.is({"td", "th"})) {
-    const bool left = element.attributes.find(R"(class="text")") != std::string_view::npos;
+    const bool left = element.attributes.contains(R"(class="text")");
     grid.back().push_back({on_one_line(words(element)), left});
   } else if (!element.name.empty()) {
     for (const Element& child : children(element.content)) gather_rows(child, grid);

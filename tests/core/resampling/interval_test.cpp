@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "core/resampling/inference.hpp"
 #include "core/resampling/quantiles.hpp"
@@ -12,7 +13,7 @@ namespace {
 
 Replicates one_to(int n) {
   std::vector<double> values(n);
-  std::iota(values.rbegin(), values.rend(), 1);
+  std::ranges::iota(values | std::views::reverse, 1);
   return Replicates(values);
 }
 

@@ -11,26 +11,34 @@ using namespace lanes;
 
 namespace {
 
-// The products of some weighted columns with others. Three by four fill the registers, so four
-// lanes make a pass for each half of a group of rows, and add what a Sum would.
+// The sums of products of M columns with N others. Three by four fill the registers, so four lanes
+// make a pass for each half of a group of rows, and add what a Sum would.
+template <std::size_t M, std::size_t N>
+[[gnu::always_inline]] inline auto folded_products(long rows,
+                                                   const std::array<Placed<double>, M>& weighted,
+                                                   const std::array<Placed<double>, N> others) {
+  std::array<std::array<Quad, kQuad>, M> folded{};
+  for (long half = 0; half < kRowGroup; half += kLanes) {
+    std::array<std::array<Lanes, N>, M> sums{};
+    for (long i = half; i < rows; i += kRowGroup) {
+      for (std::size_t k = 0; k < N; ++k) {
+        const Lanes other = load(others[k].values + i);
+        for (std::size_t j = 0; j < M; ++j)
+          sums[j][k] = mul_add(load(weighted[j].values + i), other, sums[j][k]);
+      }
+    }
+    for (std::size_t j = 0; j < M; ++j) {
+      for (std::size_t k = 0; k < N; ++k) folded[j][k] += fold(sums[j][k]);
+    }
+  }
+  return folded;
+}
+
 template <std::size_t M>
 void write_products(long rows, const std::array<Placed<double>, M>& weighted,
                     std::span<const Placed<double>> others, SymmetricMatrix& product) {
   in_groups<kQuad>(others, [&]<std::size_t N>(const std::array<Placed<double>, N> group) {
-    std::array<std::array<Quad, kQuad>, M> folded{};
-    for (long half = 0; half < kRowGroup; half += kLanes) {
-      std::array<std::array<Lanes, N>, M> sums{};
-      for (long i = half; i < rows; i += kRowGroup) {
-        for (std::size_t k = 0; k < N; ++k) {
-          const Lanes other = load(group[k].values + i);
-          for (std::size_t j = 0; j < M; ++j)
-            sums[j][k] = mul_add(load(weighted[j].values + i), other, sums[j][k]);
-        }
-      }
-      for (std::size_t j = 0; j < M; ++j) {
-        for (std::size_t k = 0; k < N; ++k) folded[j][k] += fold(sums[j][k]);
-      }
-    }
+    const auto folded = folded_products(rows, weighted, group);
     for (std::size_t j = 0; j < M; ++j) {
       const Quad totals = sum_each(folded[j]);
       for (std::size_t k = 0; k < N; ++k) product(weighted[j].place, group[k].place) = totals[k];
