@@ -43,7 +43,7 @@ int as_host(const panelboot::Statistic& statistic, panelboot::BootstrapRun run) 
 
 }  // namespace
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): it then fails its test
   const std::chrono::duration<double, std::milli> pause(argc > 3 ? std::stod(argv[3]) : 0);
   const char* variable = std::getenv("TOY_FAULT");
   const std::string fault = variable ? variable : "";
