@@ -1,41 +1,47 @@
 """The exact bootstrap on more ranks: the time on two, and the work that many repeat."""
 
-import filecmp
+import hashlib
 import shutil
+from collections import defaultdict
 
 from . import table
 from .bench import Bench
+from .program import Usage, typical
 
 
 def section(bench: Bench) -> None:
     program, case = bench.program, bench.fusion
     work = ["--exact"] if bench.exact else ["--replicates", str(bench.effort(10_000))]
-    one = bench.exact or program.run(case, *work)
     table.heading(
         "More ranks",
         f"Whole `run {' '.join(work)}` commands on {len(program.cores)} cores, which must all give "
-        "the same `results.h5`. The work is the processor time of all ranks, less that of a run of "
-        "one replicate on as many. With more ranks than cores it includes their waiting and their "
-        "loss of cache, so it is an upper bound on what they repeat.",
+        "the same `results.h5`. One rank and two take turns, and give their medians. The work is "
+        "the processor time of all ranks, less that of a run of one replicate on as many. With "
+        "more ranks than cores it includes their waiting and their loss of cache, so it is an "
+        "upper bound on what they repeat.",
         *("ranks", "time", "against one rank", "work", "against one rank's", "memory a rank"),
     )
+    usages: dict[int, list[Usage]] = defaultdict(list)
+    hashes = set()
+    for ranks in [1, 2] if bench.quick else [1, 2] * 5 + [8, 64]:
+        run = program.run(case, *work, ranks=ranks if ranks > 1 else None)
+        usages[ranks].append(run.usage)
+        with (run.directory / "results.h5").open("rb") as archive:
+            hashes.add(hashlib.file_digest(archive, "sha256").digest())
+        shutil.rmtree(run.directory)
+    if len(hashes) > 1:
+        bench.disagreements.append("results.h5 depends on the number of ranks")
+
     works = []
-    for ranks in (None, 2) if bench.quick else (None, 2, 8, 64):
-        repeats = bench.effort(3) if ranks == 2 else 1
-        run = program.run(case, *work, ranks=ranks, repeats=repeats) if ranks else one
-        start_up = program.run(case, "--replicates", 1, ranks=ranks)
-        works.append(run.usage.cpu_seconds - start_up.usage.cpu_seconds)
+    for ranks, each in usages.items():
+        usage = typical(each)
+        start_up = program.run(case, "--replicates", 1, ranks=ranks if ranks > 1 else None)
+        works.append(usage.cpu_seconds - start_up.usage.cpu_seconds)
         table.row(
-            ranks or 1,
-            table.duration(run.usage.seconds),
-            table.times(one.usage.seconds / run.usage.seconds),
+            ranks,
+            table.duration(usage.seconds),
+            table.times(typical(usages[1]).seconds / usage.seconds),
             table.duration(works[-1]),
             table.times(works[-1] / works[0]),
-            table.megabytes(run.usage.megabytes),
+            table.megabytes(usage.megabytes),
         )
-        if not filecmp.cmp(
-            one.directory / "results.h5", run.directory / "results.h5", shallow=False
-        ):
-            bench.disagreements.append(f"results.h5 differs between 1 and {ranks} ranks")
-        if ranks:
-            shutil.rmtree(run.directory)
