@@ -196,6 +196,20 @@ void expect_same_bits(const FoldResult& one, const FoldResult& other) {
   }
 }
 
+TEST(Refitter, FindsTheRanksOfContinuousTermsUnderAnyWeights) {
+  for (const bool aliased : {false, true}) {
+    Example example(one_to(40), 4, 4);
+    if (aliased) example.column("control") = example.column("score");
+    for (const auto& outcome : {example.refit({1, 2, 1, 1}).outcome,
+                                example.refit({0.1, 2.5, 1, 0.4}, SchemeKind::weights).outcome}) {
+      ASSERT_TRUE(outcome.complete());
+      EXPECT_TRUE(outcome.models[kB].full_rank);
+      EXPECT_EQ(outcome.models[kLinear].full_rank, !aliased);
+      EXPECT_EQ(outcome.models[kSmooth].full_rank, !aliased);
+    }
+  }
+}
+
 TEST(Refitter, DoesNotDependOnWhatItFittedBefore) {
   Example example(one_to(40), 4, 4);
   if (auto& history = example.protocol.history) history->held_out = HeldOutHistory::prior;

@@ -41,10 +41,12 @@ Shortfall worst_shortfall(const Protocol& protocol, const std::vector<BandSuppor
   return worst;
 }
 
-RankTest unweighted_rank(const Panel& panel, Fold fold, std::shared_ptr<Rows> training) {
+RankTest unweighted_rank(const Panel& panel, Fold fold, std::shared_ptr<Rows> training,
+                         Model model) {
   for (double& weight : fold.training) weight = weight > 0 ? 1 : 0;
   Learned learned;
-  return RankTest(Terms(panel, fold, std::move(training), Scope::path, learned).design(kDE));
+  const Scope scope = model == kDE ? Scope::path : Scope::all_models;
+  return RankTest(Terms(panel, fold, std::move(training), scope, learned).design(model));
 }
 
 }  // namespace
@@ -61,15 +63,20 @@ Eligibility outer_eligibility(const Protocol& protocol, const FoldFits& fits, in
 
 // Q and F are DE without some of its steps, so they have full rank if it does.
 BandRanks::BandRanks(const Panel& panel, const Fold& fold, std::shared_ptr<Rows> training)
-    : banded(unweighted_rank(panel, fold, std::move(training))),
+    : banded(unweighted_rank(panel, fold, std::move(training), kDE)),
       de_full(banded.full()),
       pairs_full(de_full || banded.full(kept_after_each(panel.protocol, 2))) {}
 
+bool reweighted_smooth_is_full(const Panel& panel, const Fold& fold,
+                               std::shared_ptr<Rows> training) {
+  return unweighted_rank(panel, fold, std::move(training), kSmooth).full();
+}
+
 void disclose(const Protocol& protocol, const Terms& training, const BandRanks& ranks,
-              FoldResult& result) {
+              bool smooth_is_full, FoldResult& result) {
   const FoldFits& fits = result.fits;
   ByModel<ModelOutcome>& models = result.outcome.models;
-  bool wider_is_full = false;
+  bool wider_is_full = smooth_is_full;
   for (const Model model : {kSmooth, kLinear, kB}) {
     wider_is_full = wider_is_full || RankTest(training.design(model)).full();
     models[model].full_rank = wider_is_full;

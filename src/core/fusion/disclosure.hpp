@@ -21,8 +21,13 @@ struct BandRanks {
   bool pairs_full = false;
 };
 
+// Whether C-smooth has full rank with no weights. Reweighted folds share its knots, and so this.
+bool reweighted_smooth_is_full(const Panel& panel, const Fold& fold,
+                               std::shared_ptr<Rows> training);
+
 // Each model's rank, support and effective coefficients. They are disclosed, and fail nothing.
+// C-smooth, and the models nested in it, are tested unless it is known to have full rank.
 void disclose(const Protocol& protocol, const Terms& training, const BandRanks& ranks,
-              FoldResult& result);
+              bool smooth_is_full, FoldResult& result);
 
 }  // namespace panelboot::fusion

@@ -139,6 +139,10 @@ FoldResult Refitter::refit(const Fold& fold, const InnerPaths& inner_paths) {
         panel_.years + protocol.controls.size() + protocol.features.size() * protocol.bands.count;
     bytes_kept_ += sizeof(double) * terms * terms;
   }
+  const bool reweighted = fold.kind == SchemeKind::weights;
+  if (reweighted && !shared.reweighted_smooth_full.has_value()) {
+    shared.reweighted_smooth_full = reweighted_smooth_is_full(panel_, fold, shared.training);
+  }
   fits.support = shared.support;
   const Terms training(panel_, fold, shared.training, Scope::all_models, fits.learned);
   CountTerms counts = count_terms(fold, training.sample());
@@ -161,7 +165,8 @@ FoldResult Refitter::refit(const Fold& fold, const InnerPaths& inner_paths) {
   outcome.effects = band_effects(protocol, fits.outer, *selected);
   outcome.de_effects = band_effects(protocol, fits.outer, std::ssize(outcome.ratios) - 1);
 
-  disclose(protocol, training, *shared.ranks, result);
+  disclose(protocol, training, *shared.ranks, reweighted && shared.reweighted_smooth_full == true,
+           result);
   const Terms assessed = assessed_terms(fold, shared, Scope::all_models, fits.learned);
   for (const Model model : kModels) {
     const Fit& fit = fits.of(model, *selected);

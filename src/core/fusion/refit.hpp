@@ -54,6 +54,7 @@ class Refitter {
     // Once an outer fold has needed them.
     std::vector<BandSupport> support;
     std::optional<BandRanks> ranks;
+    std::optional<bool> reweighted_smooth_full;
   };
 
   OfRegions& of_regions(const Fold& fold);
