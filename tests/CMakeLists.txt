@@ -28,3 +28,9 @@ panelboot_tests(studies)
 add_executable(toy end_to_end/toy.cpp)
 target_link_libraries(toy PRIVATE panelboot::panelboot)
 target_compile_options(toy PRIVATE -O0)
+
+# For scripts/fuzz.
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  add_executable(fuzz_readers EXCLUDE_FROM_ALL fuzz/readers.cpp)
+  target_link_libraries(fuzz_readers PRIVATE panelboot_studies panelboot_dft -fsanitize=fuzzer)
+endif()
