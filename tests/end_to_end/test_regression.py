@@ -150,6 +150,10 @@ def test_a_draw_without_the_treated_region_fails_and_names_the_term(study):
         (lambda rows: {"x": np.nan}, "line 2 has no value of x"),
         (lambda rows: {"pop": rows["pop"] * (rows.index > 0)}, 'line 2, column "pop"'),
         (lambda rows: {"region": "R"}, "at least two clusters"),
+        (
+            lambda rows: {"region": rows.region.mask(rows.index == 3, "TOTAL")},
+            'line 5, column "region": "TOTAL" looks like a total',
+        ),
         (lambda rows: {"n": 0}, "no row has an event"),
     ],
 )

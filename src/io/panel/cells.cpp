@@ -47,6 +47,11 @@ bool Cells::is_marked(std::string_view cell) const {
   return number && std::ranges::contains(numbers_, *number);
 }
 
+bool names_total(std::string_view name) {
+  const std::string folded = fold(name);
+  return folded == "total" || folded == "grand total";
+}
+
 bool Cells::is_blank(std::size_t column) const {
   const std::string_view cell = csv_[column];
   return is_missing_mark(cell) || (is_marked(cell) && !is_digits(tidy_code(cell)));

@@ -15,6 +15,9 @@ namespace panelboot {
 inline constexpr std::string_view kMissingHint =
     "; if it stands for no value, list it in the protocol's key \"missing\"";
 
+// Whether a spreadsheet's row of sums goes by this name. Read as data, it would count all twice.
+bool names_total(std::string_view name);
+
 // Reads the cells of a CsvReader's row as a study's values. What is wrong goes to its problems.
 class Cells {
  public:

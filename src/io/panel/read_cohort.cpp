@@ -192,6 +192,13 @@ void check_members(const Cohort& cohort, const CohortRules& rules, const std::st
     problems.add(fmt::format("{}: left out {}: {}", source,
                              tidy(exclusion.code + ' ' + exclusion.name), exclusion.reason));
   }
+  for (const Area& area : cohort.areas) {
+    if (!names_total(area.code) && !names_total(area.name)) continue;
+    problems.add(
+        fmt::format("{}: area {} looks like a total of the others: list it in exclude_areas, or if "
+                    "it is not, rename it",
+                    source, in_quotes(area.code)));
+  }
   if (problems.empty() && !rules.expected_codes.empty()) {
     check_codes(cohort, rules.expected_codes, source, problems);
   }

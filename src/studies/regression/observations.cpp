@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <cmath>
 #include <compare>
+#include <ranges>
+#include <span>
 #include <utility>
 
 #include "core/input_error.hpp"
 #include "io/csv/number.hpp"
 #include "io/csv/reader.hpp"
+#include "io/panel/cells.hpp"
 #include "io/panel/cohort_datasets.hpp"
 #include "io/panel/limits.hpp"
 #include "io/panel/rows.hpp"
@@ -71,6 +74,20 @@ std::vector<double> numbers_of(const std::string& name, CohortColumn column,
   return std::move(column.values);
 }
 
+void find_totals(const std::string& name, const Rows& rows, std::span<const std::size_t> used,
+                 const std::string& source, Problems& problems) {
+  const CohortColumn& column = rows.columns.at(name);
+  for (const auto [level, label] : std::views::enumerate(column.labels)) {
+    if (!names_total(label)) continue;
+    const auto row =
+        std::ranges::find(used, level, [&](std::size_t i) { return column.values[i]; });
+    if (row == used.end()) continue;
+    problems.add(fmt::format(
+        "{}: {} looks like a total of other rows: remove it, or if it is not, rename it",
+        cell_place(source, rows.lines[*row], name), in_quotes(label)));
+  }
+}
+
 }  // namespace
 
 Observations read_observations(const Protocol& protocol, const std::filesystem::path& file) {
@@ -92,6 +109,8 @@ Observations read_observations(const Protocol& protocol, const std::filesystem::
     (unexposed || std::ranges::any_of(rows.columns, lacks) ? unused : used).push_back(row);
   }
   const Texts names = protocol.columns();
+  for (const std::string& name : std::views::keys(rows.columns))
+    find_totals(name, rows, used, file.string(), problems);
   if (used.empty()) {
     problems.add(fmt::format("{}: no row has every value that the study reads; line {} has {}",
                              file.string(), rows.lines[0], reason_of(rows.columns, names, 0)));

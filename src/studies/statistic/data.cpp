@@ -45,8 +45,7 @@ void check_cluster(CsvReader& csv, std::size_t column, bool literal, const Cells
                    std::size_t code, Texts& spellings) {
   const bool is_new = code == spellings.size();
   if (is_new) spellings.emplace_back(csv[column]);
-  const bool is_total =
-      is_new && (fold(csv[column]) == "total" || fold(csv[column]) == "grand total");
+  const bool is_total = is_new && names_total(csv[column]);
   if (!cells.is_blank(column) && !is_total && !literal) return;
   if (tidy(csv[column]).empty()) {
     csv.reject(column, "names no cluster");

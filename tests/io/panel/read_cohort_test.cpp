@@ -198,6 +198,15 @@ Z9||listed in exclude_areas, but not in the panel
   EXPECT_EQ(cohort.columns.at("edition").labels, (Row{"2015", "2019"}));
 }
 
+TEST_F(ReadCohort, RefusesAnAreaOfTotalsUnlessItIsExcluded) {
+  const std::string text =
+      clean() + "Total,,North,2018,1245,1,2015,1,x\nTotal,,North,2019,155,1,2019,1,x\n";
+  EXPECT_THAT(error(text), HasSubstr(R"(area "Total" looks like a total of the others)"));
+  request.rules.exclude_areas = {"Total"};
+  EXPECT_EQ(read(text).columns.at("miles").values.size(),
+            read(clean()).columns.at("miles").values.size());
+}
+
 TEST_F(ReadCohort, NamesThePlaceAndValueOfEveryBadCellAtOnce) {
   Rows rows = with_cell(3, kCount, "-4", with_cell(3, kMiles, "0", with_cell(4, kCount, "2.5")));
   rows = with_cell(4, kIncome, "high",
