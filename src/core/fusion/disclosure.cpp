@@ -62,21 +62,18 @@ Eligibility outer_eligibility(const Protocol& protocol, const FoldFits& fits, in
 }
 
 // Q and F are DE without some of its steps, so they have full rank if it does.
-BandRanks::BandRanks(const Panel& panel, const Fold& fold, std::shared_ptr<Rows> training)
-    : banded(unweighted_rank(panel, fold, std::move(training), kDE)),
+SharedRanks::SharedRanks(const Panel& panel, const Fold& fold, std::shared_ptr<Rows> training)
+    : banded(unweighted_rank(panel, fold, training, kDE)),
       de_full(banded.full()),
-      pairs_full(de_full || banded.full(kept_after_each(panel.protocol, 2))) {}
+      pairs_full(de_full || banded.full(kept_after_each(panel.protocol, 2))),
+      smooth_full(fold.kind == SchemeKind::weights &&
+                  unweighted_rank(panel, fold, std::move(training), kSmooth).full()) {}
 
-bool reweighted_smooth_is_full(const Panel& panel, const Fold& fold,
-                               std::shared_ptr<Rows> training) {
-  return unweighted_rank(panel, fold, std::move(training), kSmooth).full();
-}
-
-void disclose(const Protocol& protocol, const Terms& training, const BandRanks& ranks,
-              bool smooth_is_full, FoldResult& result) {
+void disclose(const Protocol& protocol, const Terms& training, const SharedRanks& ranks,
+              FoldResult& result) {
   const FoldFits& fits = result.fits;
   ByModel<ModelOutcome>& models = result.outcome.models;
-  bool wider_is_full = smooth_is_full;
+  bool wider_is_full = ranks.smooth_full;
   for (const Model model : {kSmooth, kLinear, kB}) {
     wider_is_full = wider_is_full || RankTest(training.design(model)).full();
     models[model].full_rank = wider_is_full;

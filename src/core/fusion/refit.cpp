@@ -132,16 +132,12 @@ FoldResult Refitter::refit(const Fold& fold, const InnerPaths& inner_paths) {
   tune(fold, blocks, inner_paths, result);
 
   OfRegions& shared = of_regions(fold);
-  if (!shared.ranks) {
+  if (!shared.ranks.contains(fold.kind)) {
     shared.support = band_support(panel_, shared.training->sample, shared.training->banding);
-    shared.ranks.emplace(panel_, fold, shared.training);
+    shared.ranks.try_emplace(fold.kind, panel_, fold, shared.training);
     const std::size_t terms =
         panel_.years + protocol.controls.size() + protocol.features.size() * protocol.bands.count;
     bytes_kept_ += sizeof(double) * terms * terms;
-  }
-  const bool reweighted = fold.kind == SchemeKind::weights;
-  if (reweighted && !shared.reweighted_smooth_full.has_value()) {
-    shared.reweighted_smooth_full = reweighted_smooth_is_full(panel_, fold, shared.training);
   }
   fits.support = shared.support;
   const Terms training(panel_, fold, shared.training, Scope::all_models, fits.learned);
@@ -165,8 +161,7 @@ FoldResult Refitter::refit(const Fold& fold, const InnerPaths& inner_paths) {
   outcome.effects = band_effects(protocol, fits.outer, *selected);
   outcome.de_effects = band_effects(protocol, fits.outer, std::ssize(outcome.ratios) - 1);
 
-  disclose(protocol, training, *shared.ranks, reweighted && shared.reweighted_smooth_full == true,
-           result);
+  disclose(protocol, training, shared.ranks.at(fold.kind), result);
   const Terms assessed = assessed_terms(fold, shared, Scope::all_models, fits.learned);
   for (const Model model : kModels) {
     const Fit& fit = fits.of(model, *selected);

@@ -4,7 +4,6 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <unordered_map>
@@ -53,8 +52,7 @@ class Refitter {
     std::shared_ptr<Rows> assessed;
     // Once an outer fold has needed them.
     std::vector<BandSupport> support;
-    std::optional<BandRanks> ranks;
-    std::optional<bool> reweighted_smooth_full;
+    std::map<SchemeKind, SharedRanks> ranks;
   };
 
   OfRegions& of_regions(const Fold& fold);

@@ -87,19 +87,20 @@ bool is_usual(const Fit& fit, Solver solver) {
 
 void add_to_digest(double& digest, std::span<const double> values) {
   constexpr int kSpareBits = 64 - 53;
-  const std::string_view bytes(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+  Doubles cells(values.size());
+  std::ranges::transform(values, cells.begin(), canonical);
+  const std::string_view bytes(reinterpret_cast<const char*>(cells.data()), values.size_bytes());
   digest = static_cast<double>(checksum(bytes, static_cast<std::uint64_t>(digest)) >> kSpareBits);
 }
 
 void add_to_digest(double& digest, const Fit& fit) {
-  const auto is_nan = [](double value) { return std::isnan(value); };
-  if (std::ranges::none_of(fit.coefficients, is_nan)) add_to_digest(digest, fit.coefficients);
+  add_to_digest(digest, fit.coefficients);
   for (Attempt attempt : fit.attempts) {
     std::array<double, kAttemptCells + 1> cells{};
     Row row = Row::writing(cells);
     attempt.objective = 0;  // which is worked out only for a fit that is kept
     transfer(row, attempt);
-    cells.back() = canonical(fit.alpha);
+    cells.back() = fit.alpha;
     add_to_digest(digest, cells);
   }
 }
