@@ -8,99 +8,14 @@
 #include <cmath>
 #include <random>
 
-#include "input_files.hpp"
 #include "io/panel/cohort_datasets.hpp"
-#include "io/panel/suspects.hpp"
+#include "io/panel/saved_panel.hpp"
 
-namespace panelboot {
+namespace panelboot::saved_panel {
 namespace {
 
 using testing::EndsWith;
 using testing::HasSubstr;
-using Row = std::vector<std::string>;
-using Rows = std::vector<Row>;
-enum : std::size_t { kCode, kName, kRegion, kYear, kCount, kMiles, kEdition, kIncome, kRemark };
-
-Rows clean_rows() {
-  return {{"code", "name", "region", "year", "n", "miles", "edition", "income", "remark"},
-          {"B2", "Bristol, City of", "South West", "2017", "", "850000", "2015", "0.17", "x"},
-          {"B2", "Bristol, City of", "South West", "2018", "1234", "900000", "2015", "0.17", "x"},
-          {"B2", "Bristol, City of", "South West", "2019", "136", "1250000", "2019", "1.125", "x"},
-          {"a1", "Ynys Môn", "North", "2017", "3", "410.5", "2015", "0.2", "x"},
-          {"a1", "Ynys Môn", "North", "2018", "0", "420.5", "2015", "0.2", "x"},
-          {"a1", "Ynys Môn", "North", "2019", "7", "430", "2019", "-0.25", "x"},
-          {"C3", "Carlisle", "North", "2018", "11", "500", "2015", "0.3", "x"},
-          {"C3", "Carlisle", "North", "2019", "12", "510", "2019", "0.4", "x"}};
-}
-
-std::string saved(const Rows& rows, char delimiter = ',') {
-  std::string text;
-  for (const Row& row : rows) {
-    for (const std::string& cell : row) {
-      if (&cell != row.data()) text += delimiter;
-      text += !cell.contains(delimiter) ? cell : '"' + cell + '"';
-    }
-    text += '\n';
-  }
-  return text;
-}
-
-std::string clean() { return saved(clean_rows()); }
-
-Rows with_cell(std::size_t line, std::size_t column, const std::string& text,
-               Rows rows = clean_rows()) {
-  rows[line - 1][column] = text;
-  return rows;
-}
-
-Rows with_decimal_commas(Rows rows = clean_rows()) {
-  for (Row& row : rows) {
-    for (std::string& cell : row) std::ranges::replace(cell, '.', ',');
-  }
-  return rows;
-}
-
-std::string shown(const Cohort& cohort) {
-  std::string text;
-  for (const Area& area : cohort.areas) {
-    text += fmt::format("{}|{}|{}\n", area.code, area.name, cohort.regions[area.region]);
-  }
-  for (const auto& [name, column] : cohort.columns) {
-    text += fmt::format("{} {} {}\n", name, column.values, column.labels);
-  }
-  for (const auto& [code, name, reason] : cohort.exclusions)
-    text += fmt::format("{}|{}|{}\n", code, name, reason);
-  return text;
-}
-
-class ReadCohort : public testing::Test {
- protected:
-  Cohort read(const std::string& text) const {
-    return read_cohort(files.write("panel.csv", text), request);
-  }
-  std::string error(const std::string& text) const {
-    return refusal([&] { read(text); });
-  }
-  void expect_clean(const std::string& text) const {
-    EXPECT_EQ(error(text), "accepted") << text;
-    EXPECT_EQ(shown(read(text)), shown(read(clean()))) << text;
-  }
-  void await_2020() {
-    request.awaited_year = 2020;
-    request.uses.push_back({"n", ValueKind::count, {2020}, /*required=*/false});
-    request.uses.push_back({"miles", ValueKind::exposure, {2020}, /*required=*/false});
-  }
-
-  InputFiles files;
-  DataRequest request{
-      .rules = {.columns = {"code", "name", "region", "year", "n", "miles"}},
-      .uses = {
-          {"n", ValueKind::count, {2018, 2019}},
-          {"miles", ValueKind::exposure, {2018, 2019}},
-          {"n", ValueKind::count, {2017}, /*required=*/false},
-          {"edition", ValueKind::label, {2018, 2019}},
-          {.column = "income", .years = {2018, 2019}, .constant = true, .vintage = "edition"}}};
-};
 
 TEST_F(ReadCohort, KeepsTheRequestedCellsInFoldedOrder) {
   EXPECT_EQ(shown(read(clean())), R"(a1|Ynys Môn|North
@@ -314,31 +229,6 @@ TEST_F(ReadCohort, TakesAnAwaitedYearWholeOrNotAtAll) {
       cohort_hashes(read(clean() + counts + "C3,,,2020,4,7,,,\n"), 2020).at("assessment_year"));
 }
 
-TEST_F(ReadCohort, HashesTheValuesReadAndNothingElse) {
-  const auto hash = [&](const std::string& text) {
-    return cohort_hashes(read(text), {}).at("panel");
-  };
-  for (const std::string& same :
-       {replaced(clean(), "North", "NORTH"), replaced(clean(), "a1", "A1"),
-        replaced(clean(), "Carlisle", "Caerliwelydd"), clean() + "D4,,North,2018,1,1,1,1,\n"}) {
-    EXPECT_EQ(hash(same), hash(clean()));
-  }
-  for (const std::string& other :
-       {saved(with_cell(5, kCount, "4")), saved(with_cell(5, kCount, "")),
-        saved(with_cell(6, kMiles, "420.50000000001")), saved(with_cell(9, kEdition, "2020")),
-        replaced(clean(), "C3", "C4"),
-        replaced(clean(), "Carlisle,North", "Carlisle,South West")}) {
-    EXPECT_NE(hash(other), hash(clean()));
-  }
-}
-
-TEST_F(ReadCohort, ComesBackFromItsDatasets) {
-  const Cohort cohort = read(clean() + "D4,Derby,North,2018,1,1,1,1,\n");
-  const Cohort restored = cohort_from(to_datasets(cohort));
-  EXPECT_EQ(shown(restored), shown(cohort));
-  EXPECT_EQ(restored.years, cohort.years);
-}
-
 TEST_F(ReadCohort, LetsTheWholeFileDecideItsDecimalMark) {
   const auto miles = [&](const std::string& remark, int plain_rows = 0) {
     std::string text = "code,name,region,year,n,miles,edition,income,remark\n";
@@ -416,67 +306,5 @@ TEST_F(ReadCohort, ChecksTheListOfExpectedAreas) {
   EXPECT_THAT(message, HasSubstr(R"("C3" is in expected_areas, but the panel lacks it)"));
 }
 
-TEST_F(ReadCohort, ComesBackFromItsTable) {
-  for (const bool available : {false, true}) {
-    request.rules.available = available;
-    const Cohort cohort =
-        read(saved(with_cell(9, kIncome, available ? "" : "1e-7",
-                             with_cell(8, kName, "=1+1", with_cell(9, kName, "=1+1")))));
-    const std::string table = to_csv(cohort_table(cohort, request.rules.columns));
-    EXPECT_THAT(table,
-                testing::StartsWith(
-                    "code,name,region,year,n,miles,edition,income\na1,Ynys Môn,North,2017,3,,,\n"));
-    EXPECT_EQ(shown(read(table)), shown(cohort));
-    EXPECT_EQ(read(table).absent, cohort.absent);
-  }
-}
-
-TEST_F(ReadCohort, HashesTrainingValuesWhateverComesLater) {
-  const std::string hash = training_hash(read(clean()), 2018);
-  EXPECT_EQ(
-      training_hash(read(saved(with_cell(9, kCount, "40", with_cell(9, kEdition, "1")))), 2018),
-      hash);
-  EXPECT_NE(training_hash(read(saved(with_cell(8, kCount, "40"))), 2018), hash);
-}
-
-bool has_code(std::vector<double> values, double last, ValueKind kind = ValueKind::number) {
-  values.push_back(last);
-  Problems problems;
-  find_codes(values, kind, {}, [](std::size_t) { return ""; }, problems);
-  return !problems.empty();
-}
-
-TEST(Suspects, FindsTheCodesThatPublishersUse) {
-  const std::vector shares{0.2, 0.25, 0.4, 0.5, 0.7};
-  for (const double code :
-       {-666666666.0, -222222222.0, -9999.0,       -999.0, -99.0,      -99.9,        -99.99,
-        -9.99,        -88.0,        -9.0,          -8.0,   -1.0,       97.0,         99.0,
-        99.9,         888.0,        998.0,         999.0,  9999.9,     99999.0,      9999998.0,
-        -32768.0,     65535.0,      -2147483648.0, 1e20,   9.96921e36, -3.4028235e38}) {
-    EXPECT_TRUE(has_code(shares, code)) << code;
-  }
-  const std::vector people{2300.0, 41000.0, 97000.0, 9.8e6};
-  for (const double code : {-1.0, -99.0, -9999.0, 999999999.0})
-    EXPECT_TRUE(has_code(people, code)) << code;
-  EXPECT_TRUE(has_code({0, 1, 1, 0}, 99));
-  EXPECT_TRUE(has_code({0, 3, 41}, 9999, ValueKind::count));
-}
-
-TEST(Suspects, LeavesLongTailsAndOrdinaryValues) {
-  EXPECT_FALSE(has_code({0, 1, 0, 1}, -1));
-  EXPECT_FALSE(has_code({0, 2, 3, 7, 9}, -1));
-  EXPECT_FALSE(has_code({95.5, 96, 96.2}, 99));
-  EXPECT_FALSE(has_code({-420, -35, 800}, -999));
-  EXPECT_FALSE(has_code({0, 3, 11}, 99, ValueKind::count));
-  EXPECT_FALSE(has_code({0, 0, 0}, 8982256));
-  std::mt19937_64 random(7);
-  for (int column = 0; column < 2000; ++column) {
-    std::lognormal_distribution<double> tail(column % 40, 0.5 + column % 7 * 0.5);
-    std::vector<double> values(60);
-    for (double& value : values) value = column % 3 == 0 ? tail(random) : std::round(tail(random));
-    EXPECT_FALSE(has_code(values, values[0])) << column;
-  }
-}
-
 }  // namespace
-}  // namespace panelboot
+}  // namespace panelboot::saved_panel
